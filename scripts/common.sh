@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# shellcheck shell=bash disable=SC2034
+# What the scripts share. Source it.
+
+set -euo pipefail
+
+checkout=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+cache=$(realpath -m "${FLASHGRAIN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/flashgrain}")
+export FLASHGRAIN_CACHE=$cache
+
+fail() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    fail "this step needs root, and sudo is missing: $*"
+  fi
+}
+
+# Prints the named lists of scripts/packages.
+package_list() {
+  local list
+  for list; do cat "$checkout/scripts/packages/$list.txt"; done
+}
+
+# Prints those of the packages that the system under ROOT lacks. usage: ROOT PACKAGE...
+missing_packages() {
+  local installed
+  installed=$(dpkg-query --admindir="$1/var/lib/dpkg" -W \
+    -f '${db:Status-Status} ${Package}\n${db:Status-Status} ${Package}:${Architecture}\n')
+  comm -23 <(printf '%s\n' "${@:2}" | sort -u) <(sed -n 's/^installed //p' <<<"$installed" | sort -u)
+}
+
+# An unreachable third-party source fails the update, but need not stop the installation.
+apt_install='apt-get -qq update; DEBIAN_FRONTEND=noninteractive exec apt-get -qq -y \
+  -o Dpkg::Use-Pty=0 --no-install-recommends install "$@"'
+
+install_packages() {
+  local missing
+  mapfile -t missing < <(missing_packages / "$@")
+  ((${#missing[@]})) || return 0
+  echo "Installing packages: ${missing[*]}" >&2
+  as_root sh -c "$apt_install" sh "${missing[@]}" >/dev/null
+}
+
+# Configures FOLDER, afresh if the options are not those of last time, and compiles.
+# usage: FOLDER MESON_OPTION...
+build() {
+  local folder=$1 log
+  shift
+  if [[ ! -f $folder/options || $(<"$folder/options") != "$CC $*" ]]; then
+    rm -rf "$folder/meson-private"
+    log=$(meson setup "$folder" "$checkout" "$@" 2>&1) || fail "$log"
+    echo "$CC $*" >"$folder/options"
+  fi
+  log=$(ninja -C "$folder" -j "$(nproc)" 2>&1) || fail "$log"
+}
+CC=${CC:-cc}
