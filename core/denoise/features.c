@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: LGPL-3.0-or-later */
+
+#include "denoise/features.h"
+
+#include "kernels/fit.h"
+#include "kernels/frame.h"
+
+#include <string.h>
+
+#define READ_BAND 32
+
+static void read_source(FgStage *stage, int y) {
+  const FlashgrainSource *source = stage->data;
+  FlashgrainRect band = {stage->rect.x, y, stage->rect.width, stage->band};
+  FlashgrainRect inside = fg_rect_intersect(fg_rect_intersect(band, stage->rect), source->bounds);
+  FlashgrainBuffer buffer = {stage->scratch, 4 * (gsize)inside.width, inside};
+  if (!fg_rect_is_empty(inside))
+    source->read(&buffer, source->data);
+  for (int row = y; row < y + stage->band; row++) {
+    if (inside.width > 0 && row >= inside.y && row < inside.y + inside.height)
+      memcpy(fg_stage_out(stage, inside.x, row), fg_buffer_pixel(&buffer, inside.x, row),
+             sizeof(float) * buffer.stride);
+    else
+      memset(fg_stage_out(stage, band.x, row), 0, sizeof(float) * 4 * band.width);
+  }
+}
+
+typedef struct {
+  FgStage *pixels, *planes, *soft, *broad;
+} Frame;
+
+static FgStage *add_blur(FgStream *stream, FgIsa isa, FgStage *frame, int spread) {
+  return fg_stream_add(stream, (FgStage){.produce = fg_frame_kernels(isa)->blur,
+                                         .inputs = {fg_input(frame, spread * FG_BLUR_RADIUS)},
+                                         .planes = FG_FRAME_PLANES,
+                                         .scratch_per_pixel = 1});
+}
+
+static Frame add_frame(FgStream *stream, FgIsa isa, const FlashgrainSource *source) {
+  Frame frame;
+  frame.pixels = fg_stream_add(stream, (FgStage){.produce = read_source,
+                                                 .data = source,
+                                                 .depth = 4,
+                                                 .band = READ_BAND,
+                                                 .scratch_per_pixel = (gsize)4 * READ_BAND});
+  frame.planes = fg_stream_add(stream, (FgStage){.produce = fg_frame_kernels(isa)->split,
+                                                 .inputs = {fg_input(frame.pixels, 0)},
+                                                 .planes = FG_FRAME_PLANES});
+  frame.soft = add_blur(stream, isa, frame.planes, 1);
+  frame.broad = add_blur(stream, isa, frame.soft, 2);
+  return frame;
+}
+
+static FgStage *add_detail(FgStream *stream, FgIsa isa, Frame photo, Frame flash) {
+  const FgFrameKernels *kernels = fg_frame_kernels(isa);
+  FgStage *ratio = fg_stream_add(
+      stream, (FgStage){.produce = kernels->light_ratio,
+                        .inputs = {fg_input(photo.broad, 0), fg_input(flash.broad, 0)},
+                        .planes = 3});
+  return fg_stream_add(
+      stream,
+      (FgStage){.produce = kernels->detail,
+                .inputs = {fg_input(photo.planes, 0), fg_input(photo.soft, 0),
+                           fg_input(flash.planes, 0), fg_input(flash.soft, 0), fg_input(ratio, 0)},
+                .planes = FG_DETAIL_PLANES});
+}
+
+static FgStage *add_fit(FgStream *stream, FgIsa isa, FgStage *detail) {
+  const FgFitKernels *kernels = fg_fit_kernels(isa);
+  FgStage *sums = fg_stream_add(stream, (FgStage){.produce = kernels->sums,
+                                                  .inputs = {fg_input(detail, FG_FIT_RADIUS)},
+                                                  .step = FG_FIT_BLOCK,
+                                                  .planes = FG_SUM_PLANES,
+                                                  .scratch_base = FG_SUMS_SCRATCH});
+  int reach = FG_FIT_WINDOW / 2 * FG_FIT_BLOCK;
+  FgStage *corners =
+      fg_stream_add(stream, (FgStage){.produce = kernels->solve,
+                                      .inputs = {{sums, reach, reach - FG_FIT_BLOCK, 0}},
+                                      .step = FG_FIT_BLOCK,
+                                      .planes = FG_FIT_KERNELS * FG_FIT_TAPS,
+                                      .scratch_base = FG_SOLVE_SCRATCH});
+  return fg_stream_add(
+      stream, (FgStage){.produce = kernels->apply,
+                        .inputs = {fg_input(detail, FG_FIT_RADIUS), {corners, 0, FG_FIT_BLOCK, 0}},
+                        .planes = 3 * FG_FIT_KERNELS,
+                        .scratch_base = FG_APPLY_SCRATCH});
+}
+
+FgFeatures fg_features_add(FgStream *stream, FgIsa isa, const FlashgrainSource *photo,
+                           const FlashgrainSource *flash) {
+  Frame ambient = add_frame(stream, isa, photo);
+  FgFeatures features = {.pixels = ambient.pixels};
+  features.photo = fg_stream_add(
+      stream, (FgStage){.produce = fg_frame_kernels(isa)->fill,
+                        .inputs = {fg_input(ambient.planes, 0), fg_input(ambient.soft, 0)},
+                        .planes = 3});
+  if (flash) {
+    Frame lit = add_frame(stream, isa, flash);
+    features.flash = lit.planes;
+    features.consistent = add_fit(stream, isa, add_detail(stream, isa, ambient, lit));
+  }
+  return features;
+}
