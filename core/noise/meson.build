@@ -1,0 +1,3 @@
+core_sources += files('cameras.c', 'coupling.c', 'filter.c', 'flow.c', 'plan.c', 'profile.c',
+  'settings.c')
+kernel_sources += files('curve-kernels.c', 'sample-kernels.c')
