@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+
+/* The Exif tags that the command acts on, and the copying that libvips leaves undone. */
+
+#ifndef CLI_EXIF_H
+#define CLI_EXIF_H
+
+#include "files.h"
+
+typedef enum { FLASH_UNKNOWN, FLASH_OFF, FLASH_FIRED } Flash;
+
+/* What a file does not say is 0 or NULL. */
+typedef struct {
+  char *make, *model;
+  double iso;
+  double time; /* of the shot, in seconds */
+  Flash flash;
+  int orientation;
+  gboolean is_adobe_rgb;
+  gboolean describes_photo; /* holds more than how the pixels are stored */
+} Exif;
+
+Exif *exif_read(const char *path);
+void exif_free(Exif *exif);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exif, exif_free)
+
+/* Fails only if the file may be harmed. A format that takes no Exif is reported. */
+gboolean exif_copy(const char *path, const NewFile *file, int orientation, GError **error);
+
+#endif
