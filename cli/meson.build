@@ -14,7 +14,7 @@ executable('flashgrain',
   'image/colour.c', 'image/curve.c', 'image/encode.c', 'image/exif.c', 'image/formats.c',
   'image/input.c', 'image/output.c', 'image/raster.c',
   c_args: '-D_GNU_SOURCE',
-  link_args: '-Wl,--unresolved-symbols=ignore-all', # until the core has both filters
+  link_args: '-Wl,--unresolved-symbols=ignore-all,-E', # until the core has both filters
   dependencies: [flashgrain_static_dep, cli_dependencies],
   install: true,
   install_tag: 'command',
