@@ -15,6 +15,9 @@ add_project_arguments(
   '-DFLASHGRAIN_VERSION="@0@"'.format(meson.project_version()),
   language: 'c',
 )
+if get_option('fuzzing')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
 # GEGL and darktable unload modules, but the types that json-glib registers
 # and GLib's static quarks must outlive that.
 add_project_link_arguments(cc.get_supported_link_arguments('-Wl,-z,nodelete'), language: 'c')

@@ -7,6 +7,8 @@ set -euo pipefail
 checkout=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 cache=$(realpath -m "${FLASHGRAIN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/flashgrain}")
 export FLASHGRAIN_CACHE=$cache
+jobs=${FLASHGRAIN_JOBS:-$(nproc)}
+CC=${CC:-cc}
 
 fail() {
   echo "${0##*/}: $*" >&2
@@ -43,15 +45,31 @@ apt_install='apt-get -qq update; DEBIAN_FRONTEND=noninteractive exec apt-get -qq
 
 install_packages() {
   local missing
+  (($#)) || return 0
   mapfile -t missing < <(missing_packages / "$@")
   ((${#missing[@]})) || return 0
   echo "Installing packages: ${missing[*]}" >&2
   as_root sh -c "$apt_install" sh "${missing[@]}" >/dev/null
 }
 
-# Configures FOLDER, afresh if the options are not those of last time, and compiles.
+# Puts the tests' Python packages first on the PATH, and installs them if the list has changed.
+use_python_packages() {
+  local list=$checkout/scripts/packages/python.txt venv=$cache/venv
+  mkdir -p "$cache"
+  (
+    flock 9
+    cmp -s "$list" "$venv/installed.txt" && exit
+    echo "Installing Python packages in $venv" >&2
+    [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile -r "$list"
+    cp "$list" "$venv/installed.txt"
+  ) 9>"$venv.lock"
+  PATH=$venv/bin:$PATH
+}
+
+# Configures FOLDER, afresh if the options are not those of last time.
 # usage: FOLDER MESON_OPTION...
-build() {
+configure() {
   local folder=$1 log
   shift
   if [[ ! -f $folder/options || $(<"$folder/options") != "$CC $*" ]]; then
@@ -59,6 +77,19 @@ build() {
     log=$(meson setup "$folder" "$checkout" "$@" 2>&1) || fail "$log"
     echo "$CC $*" >"$folder/options"
   fi
-  log=$(ninja -C "$folder" -j "$(nproc)" 2>&1) || fail "$log"
 }
-CC=${CC:-cc}
+
+# usage: FOLDER MESON_OPTION...
+build() {
+  local log
+  configure "$@"
+  log=$(ninja -C "$1" -j "$jobs" 2>&1) || fail "$log"
+}
+
+# Runs each plugin's part of the installation. docs/development.md describes these hooks.
+run_hooks() {
+  local hook
+  for hook in "$checkout"/plugin-*/install-hook; do
+    [[ ! -f $hook ]] || "$hook" "$@" || return
+  done
+}

@@ -4,17 +4,25 @@
 
 # The mirror that this machine gets Debian's own packages from.
 debian_mirror() {
+  local mirror=${FLASHGRAIN_MIRROR:-}
   # shellcheck disable=SC2016
-  apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Component: main' | sed -n 1p
+  [[ $mirror ]] ||
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Component: main' | sed -n 1p)
+  [[ $mirror ]] || fail "run apt-get update, or set FLASHGRAIN_MIRROR to a Debian mirror's address"
+  echo "$mirror"
 }
 
 # usage: ROOT PACKAGE...
 prepare_root() {
+  mkdir -p "$cache"
+  (flock 9 && fill_root "$@") 9>"$1.lock"
+}
+
+fill_root() {
   local root=$1 mirror missing
   if [[ ! -f $root/etc/debian_version || -d $root/debootstrap ]]; then
     install_packages debootstrap
-    mirror=${FLASHGRAIN_MIRROR:-$(debian_mirror)}
-    [[ $mirror ]] || fail "set FLASHGRAIN_MIRROR to the address of a Debian mirror"
+    mirror=$(debian_mirror)
     echo "Making a Debian 13 root in $root" >&2
     as_root debootstrap --variant=minbase trixie "$root" "$mirror" >/dev/null
     echo "deb-src $mirror trixie main" | as_root tee -a "$root/etc/apt/sources.list" >/dev/null
@@ -47,4 +55,23 @@ in_root() {
     exec chroot --userspec="$user" "$root" \
       env --chdir="$PWD" PATH=/usr/local/bin:/usr/bin:/usr/sbin "$@"
   ' bash "$1" "$2" "$cache" "$checkout" "${@:3}"
+}
+
+has_hosts() {
+  [[ $(gimp-console --version 2>&1) == *"version 3."* &&
+    $(darktable-cli --version 2>&1) == *"darktable 5."* ]]
+}
+
+# Returns if GIMP 3 and darktable 5 are here. Otherwise runs the calling script again, with
+# these arguments, in a cached root that has them, and exits.
+continue_with_hosts() {
+  local packages
+  mapfile -t packages < <(package_list build hosts)
+  if [[ ${FLASHGRAIN_IN_ROOT:-} ]] || has_hosts; then
+    install_packages "${packages[@]}"
+    return
+  fi
+  prepare_root "$cache/trixie" "${packages[@]}"
+  in_root "$cache/trixie" "$EUID:$(id -g)" env FLASHGRAIN_IN_ROOT=1 "$(realpath "$0")" "$@"
+  exit
 }
