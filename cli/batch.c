@@ -13,7 +13,6 @@ static void clear_job(gpointer data) {
   g_free(job->input);
   g_free(job->flash);
   g_free(job->output);
-  g_free(job->record);
 }
 
 Batch batch_new(void) {
@@ -51,8 +50,8 @@ static char *name_in_folder(const Options *options, const char *input) {
   return g_build_filename(options->output, renamed, NULL);
 }
 
-gboolean batch_name_outputs(Batch *batch, const Options *options, const OtherFiles *others,
-                            GError **error) {
+gboolean batch_prepare(Batch *batch, const Options *options, const OtherFiles *others,
+                       GError **error) {
   if (options->format && !batch->to_folder)
     return fail(error, NULL, _("--format is for an output folder: a file's name sets its format"));
   g_autoptr(GHashTable) files = file_set_new();
@@ -72,7 +71,10 @@ gboolean batch_name_outputs(Batch *batch, const Options *options, const OtherFil
     if (!file_set_add_output(files, jobs[i].output, error))
       return FALSE;
   }
-  return file_set_add_output(files, others->also_written, error);
+  if (!file_set_add_output(files, others->also_written, error))
+    return FALSE;
+  return !batch->to_folder || g_mkdir_with_parents(options->output, 0777) == 0 ||
+         fail_to_write(error, options->output);
 }
 
 static gboolean concerns_every_job(const GError *error) {
@@ -87,27 +89,22 @@ static char *label_of(const Batch *batch, guint index) {
                           : g_steal_pointer(&name);
 }
 
-gboolean batch_run(Batch *batch, const Options *options, JobFunc run, JobFunc is_done,
-                   gconstpointer data) {
-  g_autoptr(GError) error = NULL;
-  if (batch->to_folder && g_mkdir_with_parents(options->output, 0777) != 0)
-    fail_to_write(&error, options->output);
-  for (guint i = 0; !error && i < batch->jobs->len; i++) {
-    Job *job = &g_array_index(batch->jobs, Job, i);
+void batch_run(Batch *batch, const Options *options, JobFunc run, JobFunc skip,
+               gconstpointer data) {
+  for (guint i = 0; i < batch->jobs->len; i++) {
+    const Job *job = &g_array_index(batch->jobs, Job, i);
     g_autofree char *label = options->quiet ? NULL : label_of(batch, i);
     Task task;
     task_init(&task, options->threads, label);
     if (!options->resume || !g_file_test(job->output, G_FILE_TEST_IS_REGULAR))
       run(&task, job, data);
-    else if (is_done)
-      is_done(&task, job, data);
-    if (task.error && concerns_every_job(task.error))
-      error = g_steal_pointer(&task.error);
-    batch->failures += !task_end(&task, job->input);
+    else if (skip)
+      skip(&task, job, data);
+    const gboolean is_hopeless = task.error && concerns_every_job(task.error);
+    batch->failures += !task_end(&task, is_hopeless ? NULL : job->input);
+    if (is_hopeless)
+      return;
   }
-  if (error)
-    report("%s", error->message);
-  else if (batch->failures && batch->jobs->len > 1)
+  if (batch->failures && batch->jobs->len > 1)
     report(ngettext("%d file failed", "%d files failed", batch->failures), batch->failures);
-  return !error;
 }

@@ -12,7 +12,6 @@ typedef struct {
   char *input;
   char *flash; /* may be NULL */
   char *output;
-  char *record; /* what a subcommand notes about a job that it has done */
 } Job;
 
 typedef struct {
@@ -36,14 +35,14 @@ typedef struct {
   const char *also_written;
 } OtherFiles;
 
-/* Fails if an output would replace an input or another output. */
-gboolean batch_name_outputs(Batch *batch, const Options *options, const OtherFiles *others,
-                            GError **error);
+/* Names the outputs and makes their folder. Fails if one would replace an input or another. */
+gboolean batch_prepare(Batch *batch, const Options *options, const OtherFiles *others,
+                       GError **error);
 
-/* Failures go to the task. is_done is for a job that --resume skips, and may be NULL. */
-typedef void (*JobFunc)(Task *task, Job *job, gconstpointer data);
-/* FALSE if it stopped at a fault that every job would meet. */
-gboolean batch_run(Batch *batch, const Options *options, JobFunc run, JobFunc is_done,
-                   gconstpointer data);
+/* Failures go to the task. */
+typedef void (*JobFunc)(Task *task, const Job *job, gconstpointer data);
+/* Counts failures, and stops only at one that every job would meet. skip is for the jobs
+ * that --resume leaves out, and may be NULL. */
+void batch_run(Batch *batch, const Options *options, JobFunc run, JobFunc skip, gconstpointer data);
 
 #endif

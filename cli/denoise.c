@@ -16,7 +16,7 @@ typedef struct {
   int jpeg_quality;
 } Denoise;
 
-static void denoise_one(Task *task, Job *job, gconstpointer data) {
+static void denoise_one(Task *task, const Job *job, gconstpointer data) {
   const Denoise *denoise = data;
   const OutputSettings how = {denoise->jpeg_quality, LEAST_JPEG_QUALITY,
                               .is_overlay = denoise->settings.show_trust};
@@ -91,10 +91,10 @@ int denoise_command(char ***argv) {
   g_autoptr(GError) error = NULL;
   if (!options_parse(&options, &usage, argv, &error) ||
       !add_jobs(&batch, &options, &(Pairing){flash, pair_list, pairs}, &error) ||
-      !batch_name_outputs(&batch, &options, &(OtherFiles){{pair_list, weights}, NULL}, &error))
+      !batch_prepare(&batch, &options, &(OtherFiles){{pair_list, weights}, NULL}, &error))
     return usage_error(error);
   denoise.setup.weights = weights;
   denoise.jpeg_quality = options.jpeg_quality;
-  const gboolean ran = batch_run(&batch, &options, denoise_one, NULL, &denoise);
-  return ran && !batch.failures ? EXIT_SUCCESS : EXIT_FAILURE;
+  batch_run(&batch, &options, denoise_one, NULL, &denoise);
+  return batch.failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }

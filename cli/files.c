@@ -65,14 +65,18 @@ NewFile *new_file_open(const char *path, GError **error) {
   return g_steal_pointer(&file);
 }
 
-gboolean new_file_write(const NewFile *file, const void *data, gsize size, GError **error) {
+gboolean write_all(int descriptor, const void *data, gsize size) {
   for (gsize done = 0; done < size;) {
-    const gssize written = write(file->descriptor, (const char *)data + done, size - done);
+    const gssize written = write(descriptor, (const char *)data + done, size - done);
     if (written < 0)
-      return fail_to_write(error, file->name);
+      return FALSE;
     done += written;
   }
   return TRUE;
+}
+
+gboolean new_file_write(const NewFile *file, const void *data, gsize size, GError **error) {
+  return write_all(file->descriptor, data, size) || fail_to_write(error, file->name);
 }
 
 static gboolean name_draft(G_GNUC_UNUSED NewFile *file) {

@@ -22,6 +22,9 @@ gboolean new_file_commit(NewFile *file, GError **error);
 void new_file_free(NewFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NewFile, new_file_free)
 
+/* Leaves the cause of a failure in errno. */
+gboolean write_all(int descriptor, const void *data, gsize size);
+
 /* Sets the error from errno, and returns FALSE. */
 gboolean fail_to_write(GError **error, const char *path);
 

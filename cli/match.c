@@ -73,7 +73,7 @@ int match_command(char ***argv) {
     return usage_error(error);
   g_auto(GStrv) photos = expand_folders(options.inputs, &error);
   g_auto(GStrv) cleans = photos && clean_names ? expand_folders(clean_names, &error) : NULL;
-  if (error || !check_files(options.output, photos, cleans, &error))
+  if (!photos || error || !check_files(options.output, photos, cleans, &error))
     return usage_error(error);
   return match(&options, photos, cleans) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -2,12 +2,12 @@
 
 #include "batch.h"
 #include "commands.h"
+#include "csv.h"
 #include "draw.h"
 #include "image/output.h"
 #include "paths.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Below this, JPEG smooths away the noise of low ISOs. */
 enum { LEAST_JPEG_QUALITY = 98 };
@@ -17,6 +17,8 @@ typedef struct {
   Choices choices;
   gboolean seed_is_final;
   int jpeg_quality;
+  const char *csv;       /* may be NULL */
+  GString *skipped_rows; /* for outputs that an interrupted run wrote but did not list */
 } Noise;
 
 static FlashgrainNoiseSettings settings_for(const Noise *noise, const Job *job, const Exif *exif) {
@@ -29,33 +31,15 @@ static FlashgrainNoiseSettings settings_for(const Noise *noise, const Job *job, 
   return settings;
 }
 
-static char *csv_name(const char *path) {
-  g_autofree char *name = g_path_get_basename(path);
-  GString *field = g_string_new(name);
-  g_string_replace(field, "\"", "\"\"", 0);
-  /* The same file, but no formula to a spreadsheet. */
-  if (strchr("=+-@\t\r", name[0]))
-    g_string_prepend(field, "./");
-  if (strpbrk(name, ",;\"\r\n"))
-    g_string_append_c(g_string_prepend_c(field, '"'), '"');
-  return g_string_free(field, FALSE);
-}
-
-static void record(Job *job, const FlashgrainNoiseSettings *settings) {
-  g_autofree char *output = csv_name(job->output), *input = csv_name(job->input);
-  job->record = settings->profile
-                    ? g_strdup_printf("%s,%s,,,%u\n", output, input, settings->seed)
-                    : g_strdup_printf("%s,%s,%s,%.10g,%u\n", output, input, settings->camera,
-                                      settings->iso, settings->seed);
-}
-
-static void record_skipped(G_GNUC_UNUSED Task *task, Job *job, gconstpointer noise) {
+static void note_skipped(G_GNUC_UNUSED Task *task, const Job *job, gconstpointer data) {
+  const Noise *noise = data;
   g_autoptr(Exif) exif = exif_read(job->input);
   const FlashgrainNoiseSettings settings = settings_for(noise, job, exif);
-  record(job, &settings);
+  g_autofree char *row = csv_row(job->output, job->input, &settings);
+  g_string_append(noise->skipped_rows, row);
 }
 
-static void add_noise(Task *task, Job *job, gconstpointer data) {
+static void add_noise(Task *task, const Job *job, gconstpointer data) {
   const Noise *noise = data;
   const OutputSettings how = {noise->jpeg_quality, LEAST_JPEG_QUALITY, .in_place = TRUE,
                               .is_overlay = noise->settings.noise_only};
@@ -71,21 +55,28 @@ static void add_noise(Task *task, Job *job, gconstpointer data) {
                                         task_step(task, 0, 1), &error))
     task_fail(task, error);
   output_finish(output);
-  if (task_is_ok(task))
-    record(job, &settings);
+  g_autofree char *row = csv_row(job->output, job->input, &settings);
+  if (noise->csv && task_is_ok(task) && !csv_append(noise->csv, row, &error))
+    task_fail(task, error);
 }
 
-static int compare_records(gconstpointer a, gconstpointer b) {
-  return g_strcmp0(((const Job *)a)->record, ((const Job *)b)->record);
+/* A list that is already in the folder must not go stale, so it is kept up too. */
+static char *default_csv(const char *folder, const Choices *choices) {
+  g_autofree char *path = g_build_filename(folder, "noise.csv", NULL);
+  return choices_vary(choices) || g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path)
+                                                                        : NULL;
 }
 
-static gboolean write_csv(Batch *batch, const char *path, GError **error) {
-  g_autoptr(GString) text = g_string_new("output,input,camera,iso,seed\n");
-  g_array_sort(batch->jobs, compare_records);
-  for (guint i = 0; i < batch->jobs->len; i++)
-    if (g_array_index(batch->jobs, Job, i).record)
-      g_string_append(text, g_array_index(batch->jobs, Job, i).record);
-  return write_text(path, text->str, error);
+static int run_batch(Batch *batch, const Options *options, Noise *noise) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GString) skipped_rows = g_string_new(NULL);
+  noise->skipped_rows = skipped_rows;
+  if (noise->csv && !csv_append(noise->csv, "", &error))
+    return usage_error(error);
+  batch_run(batch, options, add_noise, noise->csv ? note_skipped : NULL, noise);
+  if (noise->csv && !csv_tidy(noise->csv, skipped_rows->str, &error))
+    report("%s", error->message);
+  return error || batch->failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static gboolean parse_seed(const char *text, guint32 *seed, GError **error) {
@@ -117,7 +108,7 @@ int noise_command(char ***argv) {
   FlashgrainNoiseSettings *settings = &noise.settings;
   settings->keep_tones = FALSE;
   g_autofree char *camera = NULL, *iso = NULL, *profile = NULL, *seed = NULL, *csv = NULL,
-                  *weights = NULL, *profile_text = NULL;
+                  *weights = NULL;
   const GOptionEntry entries[] = {
       {"camera", 0, 0, G_OPTION_ARG_FILENAME, &camera,
        _("A camera's id; or several, with commas, or \"any\", to draw one for each image"), "ID"},
@@ -160,8 +151,8 @@ int noise_command(char ***argv) {
     return usage_error(error);
   }
   settings->weights = weights;
-  if (profile)
-    settings->profile = profile_text = read_profile(profile, *settings, &error);
+  g_autofree char *profile_text = profile ? read_profile(profile, *settings, &error) : NULL;
+  settings->profile = profile_text;
   g_auto(GStrv) inputs = error ? NULL : expand_folders(options.inputs, &error);
   if (!inputs)
     return usage_error(error);
@@ -172,13 +163,10 @@ int noise_command(char ***argv) {
   batch.to_folder = output_is_folder(&options);
   noise.seed_is_final = seed && !batch.to_folder;
   noise.jpeg_quality = options.jpeg_quality;
-  if (!csv && batch.to_folder && choices_vary(&noise.choices))
-    csv = g_build_filename(options.output, "noise.csv", NULL);
-  if (!batch_name_outputs(&batch, &options, &(OtherFiles){{profile, weights}, csv}, &error))
+  if (!csv && batch.to_folder)
+    csv = default_csv(options.output, &noise.choices);
+  noise.csv = csv;
+  if (!batch_prepare(&batch, &options, &(OtherFiles){{profile, weights}, csv}, &error))
     return usage_error(error);
-  if (!batch_run(&batch, &options, add_noise, csv ? record_skipped : NULL, &noise))
-    return EXIT_FAILURE;
-  if (csv && !write_csv(&batch, csv, &error))
-    report("%s", error->message);
-  return error || batch.failures ? EXIT_FAILURE : EXIT_SUCCESS;
+  return run_batch(&batch, &options, &noise);
 }

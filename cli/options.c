@@ -108,7 +108,7 @@ gboolean options_parse(Options *options, const Usage *usage, char ***argv, GErro
   g_option_context_add_main_entries(context, first, NULL);
   g_option_context_add_main_entries(context, usage->entries, NULL);
   g_autoptr(GArray) sliders = add_sliders(context, usage);
-  if (usage->controls)
+  if (usage->control_count)
     g_option_context_add_main_entries(context, for_images, NULL);
   g_option_context_add_main_entries(context, last, NULL);
 

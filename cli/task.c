@@ -16,7 +16,7 @@ void task_init(Task *task, int threads, const char *label) {
 gboolean task_end(Task *task, const char *path) {
   g_autoptr(GError) error = g_steal_pointer(&task->error);
   report_progress_end();
-  if (error && error->domain == FLASHGRAIN_ERROR)
+  if (path && error && error->domain == FLASHGRAIN_ERROR)
     g_prefix_error(&error, "%s: ", path);
   if (error)
     report("%s", error->message);

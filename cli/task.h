@@ -16,7 +16,8 @@ typedef struct {
 } Task;
 
 void task_init(Task *task, int threads, const char *label);
-/* Reports the task's error, if any, and returns FALSE then. The core's errors get the path. */
+/* Reports the task's error, if any, and returns FALSE then. The core's errors get the path,
+ * unless it is NULL. */
 gboolean task_end(Task *task, const char *path);
 
 /* How to run a step of the core that fills this part of the progress bar. */

@@ -96,9 +96,7 @@ static gboolean is_no_coarser(j_compress_ptr ours, j_decompress_ptr theirs) {
 }
 
 static int compare_tables(FILE *file, j_compress_ptr ours, j_decompress_ptr theirs) {
-  jmp_buf escape;
-  ours->client_data = theirs->client_data = escape;
-  if (setjmp(escape))
+  if (setjmp(ours->client_data))
     return 0;
   jpeg_create_compress(ours);
   jpeg_create_decompress(theirs);
@@ -116,8 +114,9 @@ int jpeg_quality_of(const char *path) {
   if (!file)
     return 0;
   struct jpeg_error_mgr errors;
-  struct jpeg_compress_struct ours = {.err = jpeg_std_error(&errors)};
-  struct jpeg_decompress_struct theirs = {.err = &errors};
+  jmp_buf escape;
+  struct jpeg_compress_struct ours = {.err = jpeg_std_error(&errors), .client_data = escape};
+  struct jpeg_decompress_struct theirs = {.err = &errors, .client_data = escape};
   errors.error_exit = leave_jpeg;
   errors.output_message = ignore_message;
   const int quality = compare_tables(file, &ours, &theirs);
