@@ -11,6 +11,7 @@
 /* Keeping tones moves the noise's centre at most this many deviations past black or white. */
 #define VISIBLE_DEVIATIONS 0.75F
 #define TINY 1e-9F
+#define LEAST_DEVIATION 2e-5F
 
 /* Expectations are sums over evenly spaced scores. */
 enum { POINTS = 20 };
@@ -276,7 +277,7 @@ static void moments(const FgFlow *flow, const FgLook *look, const float (*colour
       Spread spread = spread_of(&rule, noise);
       for (int lane = 0; lane < lanes; lane++) {
         out[first + lane].mean[c] = spread.mean[lane];
-        out[first + lane].deviation[c] = spread.deviation[lane];
+        out[first + lane].deviation[c] = spread.deviation[lane] + LEAST_DEVIATION;
         out[first + lane].linearity[c] =
             (covariance[lane] + TINY) / (spread.deviation[lane] + TINY);
       }

@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: LGPL-3.0-or-later */
+
+#include "noise/match/blocks.h"
+
+#include "noise/tiles.h"
+#include "parallel.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Blocks overlap: each is two by two quarters. */
+enum { SIDE = FG_BLOCK_SIDE, QUARTER = SIDE / 2, SCAN_WIDTH = 512, SCAN_HEIGHT = 64 };
+enum { PHOTO_BLOCKS = 4096, MOST_BLOCKS = 3 * PHOTO_BLOCKS };
+
+/* Past these, a tone is clipped too hard to show its noise. */
+#define DARKEST 0.004F
+#define LIGHTEST 0.98F
+#define LARGEST_VALUE 1e3F
+/* Far below one 16-bit step. */
+#define LEAST_DEVIATION 2e-6F
+#define UNEVEN_DEVIATION 0.05F
+
+typedef struct {
+  const FlashgrainSource *photo, *clean;
+  FgTiling scan;
+  int across, down; /* in quarters */
+  guint8 *usable;
+  int *chosen; /* the first quarter of each block */
+  FgBlock *blocks;
+  FgSquare cosines;
+} Job;
+
+static void multiply_turned(const FgSquare left, const FgSquare right, FgSquare out) {
+  for (int i = 0; i < SIDE; i++) {
+    float sums[SIDE] = {0};
+    for (int k = 0; k < SIDE; k++)
+#pragma GCC unroll 1
+      for (int j = 0; j < SIDE; j++)
+        sums[j] += left[k][i] * right[k][j];
+    memcpy(out[i], sums, sizeof sums);
+  }
+}
+
+void fg_square_transform(const FgSquare transposed, const FgSquare in, FgSquare out) {
+  FgSquare half;
+  multiply_turned(in, transposed, half);
+  multiply_turned(half, transposed, out);
+}
+
+static gboolean is_usable(const FlashgrainBuffer *tile, int left, int top) {
+  float sum = 0;
+  gboolean sound = TRUE;
+  for (int y = 0; y < QUARTER; y++) {
+    const float *pixel = fg_buffer_pixel(tile, left, top + y);
+    for (int x = 0; x < QUARTER; x++, pixel += 4) {
+      sound &=
+          pixel[3] > 0.99F && fabsf(pixel[0]) + fabsf(pixel[1]) + fabsf(pixel[2]) < LARGEST_VALUE;
+      sum += pixel[0] + pixel[1] + pixel[2];
+    }
+  }
+  float mean = sum / (3 * QUARTER * QUARTER);
+  return sound && mean > DARKEST && mean < LIGHTEST;
+}
+
+static gboolean scan_tile(int number, FgWorker *worker, gpointer data) {
+  const Job *job = data;
+  FlashgrainBuffer tile = {fg_worker_scratch(worker, sizeof(float) * 4 * SCAN_WIDTH * SCAN_HEIGHT),
+                           4 * SCAN_WIDTH, fg_tiling_tile(job->scan, number)};
+  if (!tile.pixels)
+    return FALSE;
+  job->photo->read(&tile, job->photo->data);
+  const FlashgrainRect *all = &job->scan.region;
+  for (int y = tile.rect.y; y < tile.rect.y + tile.rect.height; y += QUARTER)
+    for (int x = tile.rect.x; x < tile.rect.x + tile.rect.width; x += QUARTER)
+      job->usable[(y - all->y) / QUARTER * job->across + (x - all->x) / QUARTER] =
+          is_usable(&tile, x, y);
+  return TRUE;
+}
+
+static gboolean starts_block(const Job *job, int quarter) {
+  const guint8 *usable = job->usable + quarter;
+  return (quarter + 1) % job->across && usable[0] && usable[1] && usable[job->across] &&
+         usable[job->across + 1];
+}
+
+/* Returns how many were chosen. */
+static int choose_blocks(Job *job, int halvings) {
+  int quarters = job->across * (job->down - 1), available = 0, count = 0;
+  for (int i = 0; i < quarters; i++)
+    available += starts_block(job, i);
+  int wanted = fg_ceil_div(MIN(available, PHOTO_BLOCKS), 1 << halvings);
+  for (int i = 0, credit = 0; i < quarters; i++)
+    if (starts_block(job, i) && (credit += wanted) >= available) {
+      credit -= available;
+      job->chosen[count++] = i;
+    }
+  return count;
+}
+
+/* Returns the variance of the block's values about its colour. */
+static float read_spectrum(const Job *job, const FlashgrainSource *source, FlashgrainRect rect,
+                           FgBlock *block) {
+  float pixels[SIDE][SIDE][4], energy = 0;
+  FlashgrainBuffer buffer = {(float *)pixels, 4 * SIDE, rect};
+  source->read(&buffer, source->data);
+  if (source == job->clean)
+    for (int i = 0; i < 4; i++)
+      if (!is_usable(&buffer, rect.x + i % 2 * QUARTER, rect.y + i / 2 * QUARTER))
+        return NAN;
+  for (int c = 0; c < 3; c++) {
+    FgSquare plane;
+    for (int y = 0; y < SIDE; y++)
+      for (int x = 0; x < SIDE; x++)
+        plane[y][x] = pixels[y][x][c] - pixels[0][0][c];
+    fg_square_transform(job->cosines, plane, block->spectrum[c]);
+    block->colour[c] = pixels[0][0][c] + block->spectrum[c][0][0] / SIDE;
+    block->spectrum[c][0][0] = 0;
+    for (int v = 0; v < SIDE; v++)
+      for (int u = 0; u < SIDE; u++)
+        energy += block->spectrum[c][v][u] * block->spectrum[c][v][u];
+  }
+  return energy / (3 * SIDE * SIDE);
+}
+
+/* Leaves an evenness of 0 in a block that turns out to be of no use. */
+static gboolean read_block(int number, G_GNUC_UNUSED FgWorker *worker, gpointer data) {
+  const Job *job = data;
+  int quarter = job->chosen[number];
+  FlashgrainRect rect = {job->scan.region.x + quarter % job->across * QUARTER,
+                         job->scan.region.y + quarter / job->across * QUARTER, SIDE, SIDE};
+  FgBlock *block = &job->blocks[number], clean;
+  block->paired = job->clean != NULL;
+  /* A frame or a filled area says nothing about the camera. */
+  block->evenness = read_spectrum(job, job->photo, rect, block) > LEAST_DEVIATION * LEAST_DEVIATION;
+  if (!block->paired)
+    return TRUE;
+  float detail = read_spectrum(job, job->clean, rect, &clean);
+  if (isnan(detail)) {
+    block->evenness = 0;
+    return TRUE;
+  }
+  block->evenness /= 1 + detail / (UNEVEN_DEVIATION * UNEVEN_DEVIATION);
+  memcpy(block->colour, clean.colour, sizeof clean.colour);
+  for (int c = 0; c < 3; c++)
+    for (int v = 0; v < SIDE; v++)
+      for (int u = 0; u < SIDE; u++)
+        block->spectrum[c][v][u] -= clean.spectrum[c][v][u];
+  return TRUE;
+}
+
+static void keep_useful(FgBlocks *blocks, int added) {
+  const FgBlock *fresh = blocks->items + blocks->count;
+  for (int i = 0; i < added; i++)
+    if (fresh[i].evenness > 0)
+      blocks->items[blocks->count++] = fresh[i];
+  if (blocks->count <= MOST_BLOCKS)
+    return;
+  blocks->count /= 2;
+  blocks->halvings++;
+  for (int i = 0; i < blocks->count; i++)
+    blocks->items[i] = blocks->items[2 * i];
+}
+
+gboolean fg_blocks_gather(FgBlocks *blocks, const FlashgrainSource *photo,
+                          const FlashgrainSource *clean, const FlashgrainRun *run, GError **error) {
+  FlashgrainRect rect = photo->bounds;
+  Job job = {photo, clean, .across = rect.width / QUARTER, .down = rect.height / QUARTER};
+  if (job.across < 2 || job.down < 2)
+    return TRUE;
+  job.scan = (FgTiling){
+      {rect.x, rect.y, job.across * QUARTER, job.down * QUARTER}, SCAN_WIDTH, SCAN_HEIGHT};
+  g_autofree guint8 *usable = job.usable = g_try_malloc((gsize)job.across * job.down);
+  g_autofree int *chosen = job.chosen = g_try_new(int, PHOTO_BLOCKS);
+  if (!blocks->items)
+    blocks->items = g_try_new(FgBlock, MOST_BLOCKS + PHOTO_BLOCKS);
+  if (!usable || !chosen || !blocks->items)
+    return fg_out_of_memory(error);
+  FgRunPart part;
+  if (!fg_parallel(fg_tiling_count(job.scan), scan_tile, &job, fg_run_part(&part, run, 0, 0.8),
+                   error))
+    return FALSE;
+  for (int x = 0; x < SIDE; x++)
+    for (int u = 0; u < SIDE; u++)
+      job.cosines[x][u] = sqrt((u ? 2. : 1.) / SIDE) * cos(G_PI * (x + 0.5) * u / SIDE);
+  job.blocks = blocks->items + blocks->count;
+  int count = choose_blocks(&job, blocks->halvings);
+  if (!fg_parallel(count, read_block, &job, fg_run_part(&part, run, 0.8, 1), error))
+    return FALSE;
+  keep_useful(blocks, count);
+  return TRUE;
+}

@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: LGPL-3.0-or-later */
+
+#include "noise/match/levels.h"
+
+#include "noise/profile.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { TONES = FG_LOOK_TONES, SHOT = 3 * TONES, READ, SATURATION, UNKNOWNS };
+enum { PRIORS = 3 * 3 * TONES + 2, MOST_RESIDUALS = PRIORS + 3 * FG_MOST_LEVELS };
+
+/* How far off a fully trusted measurement is expected to be, in log deviation. */
+#define MISFIT 0.06F
+/* Errors past these count for less and less. Texture only ever adds to a measurement. */
+#define OUTLIER_ABOVE 0.12F
+#define OUTLIER_BELOW 0.4F
+/* What is expected of the gains, which decides the tones that a photo lacks. */
+#define GAIN_SIZE 1.5F
+#define GAIN_STEP 0.15F
+#define GAIN_STEP_BETWEEN_CHANNELS 0.06F
+
+typedef struct {
+  float residuals[MOST_RESIDUALS];
+  float slopes[UNKNOWNS][MOST_RESIDUALS];
+  FgMoments moments[FG_MOST_LEVELS];
+} Work;
+
+static float *unknown(FgLook *look, int index) {
+  float *others[] = {&look->log_shot, &look->log_read, &look->saturation};
+  return index < SHOT ? &look->log_gains[index / TONES][index % TONES] : others[index - SHOT];
+}
+
+static void move(FgLook *look, int index, float by) {
+  float *value = unknown(look, index);
+  float least = index < SHOT          ? -FG_PROFILE_LOG_GAIN
+                : index == SATURATION ? 0
+                                      : FG_PROFILE_LEAST_LOG_VARIANCE;
+  float most = index < SHOT          ? FG_PROFILE_LOG_GAIN
+               : index == SATURATION ? 1
+                                     : FG_PROFILE_MOST_LOG_VARIANCE;
+  *value = CLAMP(*value + by, least, most);
+}
+
+static float *add_priors(const FgLook *look, float *out) {
+  for (int c = 0; c < 3; c++)
+    for (int tone = 0; tone < TONES; tone++) {
+      const float *own = look->log_gains[c], *next = look->log_gains[(c + 1) % 3];
+      int before = MAX(tone - 1, 0);
+      float step = own[tone] - own[before];
+      *out++ = own[tone] / GAIN_SIZE;
+      *out++ = step / GAIN_STEP;
+      *out++ = (step - next[tone] + next[before]) / GAIN_STEP_BETWEEN_CHANNELS;
+    }
+  /* The phones' read noise goes about so with their shot noise. */
+  *out++ = (look->log_read - (1.7F * look->log_shot + 2.F)) / 1.F;
+  *out++ = (look->saturation - 1) / 0.5F;
+  return out;
+}
+
+/* Its square is Cauchy's loss. */
+static float robust(float error) {
+  float scale = error > 0 ? OUTLIER_ABOVE : OUTLIER_BELOW;
+  return copysignf(scale * sqrtf(log1pf(error * error / (scale * scale))), error);
+}
+
+/* Returns the sum of their squares. */
+static double find_residuals(const FgLevels *levels, const FgFlow *flow, const FgLook *look,
+                             FgMoments *moments, float *residuals) {
+  fg_curve_kernels(fg_isa())->moments(flow, look, levels->colours, levels->count, moments);
+  float *out = add_priors(look, residuals);
+  for (int i = 0; i < levels->count; i++)
+    for (int c = 0; c < 3; c++)
+      *out++ = sqrtf(levels->trust[i]) / MISFIT *
+               robust(levels->log_deviations[i][c] - logf(moments[i].deviation[c]));
+  double sum = 0;
+  while (out-- > residuals)
+    sum += *out * *out;
+  return sum;
+}
+
+static double dot(const float *a, const float *b, int count) {
+  double sum = 0;
+  for (int i = 0; i < count; i++)
+    sum += a[i] * b[i];
+  return sum;
+}
+
+/* Gauss-Jordan on a positive definite system, whose last column becomes the solution. */
+static void solve(double system[UNKNOWNS][UNKNOWNS + 1]) {
+  for (int pivot = 0; pivot < UNKNOWNS; pivot++) {
+    for (int column = UNKNOWNS; column >= pivot; column--)
+      system[pivot][column] /= system[pivot][pivot];
+    for (int row = 0; row < UNKNOWNS; row++)
+      for (int column = UNKNOWNS; row != pivot && column >= pivot; column--)
+        system[row][column] -= system[row][pivot] * system[pivot][column];
+  }
+}
+
+/* One Gauss-Newton step, shortened until it helps. Returns the new misfit. */
+static double improve(const FgLevels *levels, const FgFlow *flow, FgLook *look, Work *work) {
+  const float nudge = 0.01F;
+  int count = PRIORS + 3 * levels->count;
+  double misfit = find_residuals(levels, flow, look, work->moments, work->residuals);
+  double system[UNKNOWNS][UNKNOWNS + 1];
+  for (int i = 0; i < UNKNOWNS; i++) {
+    FgLook nudged = *look;
+    float by = *unknown(look, i) > 0.5F ? -nudge : nudge;
+    *unknown(&nudged, i) += by;
+    find_residuals(levels, flow, &nudged, work->moments, work->slopes[i]);
+    for (int k = 0; k < count; k++)
+      work->slopes[i][k] = (work->residuals[k] - work->slopes[i][k]) / by;
+    for (int j = 0; j <= i; j++)
+      system[i][j] = system[j][i] = dot(work->slopes[i], work->slopes[j], count);
+    system[i][i] += 0.1;
+    system[i][UNKNOWNS] = dot(work->slopes[i], work->residuals, count);
+  }
+  /* At its limit and pushed outwards, the saturation must not distort the other steps. */
+  if (look->saturation == (system[SATURATION][UNKNOWNS] > 0))
+    system[SATURATION][SATURATION] *= 1e6;
+  solve(system);
+  for (int halvings = 0; halvings < 6; halvings++) {
+    FgLook moved = *look;
+    for (int i = 0; i < UNKNOWNS; i++)
+      move(&moved, i, ldexp(system[i][UNKNOWNS], -halvings));
+    double better = find_residuals(levels, flow, &moved, work->moments, work->residuals);
+    if (better < misfit) {
+      *look = moved;
+      return better;
+    }
+  }
+  return misfit;
+}
+
+double fg_levels_fit(const FgLevels *levels, const FgFlow *flow, FgLook *look, int steps) {
+  g_autofree Work *work = g_new(Work, 1);
+  double misfit = INFINITY;
+  for (int step = 0; step < steps; step++) {
+    double before = misfit;
+    if ((misfit = improve(levels, flow, look, work)) > 0.995 * before)
+      break;
+  }
+  return misfit;
+}

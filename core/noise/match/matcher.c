@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: LGPL-3.0-or-later */
+
+/* Matches a look to photos, by turns measuring their noise and fitting the flow to it. */
+
+#include "common.h"
+#include "noise/match/measure.h"
+#include "noise/profile.h"
+#include "parallel.h"
+
+#include <math.h>
+#include <string.h>
+
+/* As many as a square of 48 pixels holds. */
+#define LEAST_BLOCKS 25
+#define ROUNDS 6
+#define PHONE_ROUND 2
+
+struct FlashgrainMatcher {
+  FgBlocks blocks;
+};
+
+FlashgrainMatcher *flashgrain_matcher_new(void) {
+  return g_new0(FlashgrainMatcher, 1);
+}
+
+void flashgrain_matcher_free(FlashgrainMatcher *matcher) {
+  if (matcher)
+    g_free(matcher->blocks.items);
+  g_free(matcher);
+}
+
+gboolean flashgrain_matcher_add(FlashgrainMatcher *matcher, const FlashgrainSource *photo,
+                                const FlashgrainSource *clean, const FlashgrainRun *run,
+                                GError **error) {
+  if (!fg_check_source(photo, error))
+    return FALSE;
+  if (clean && memcmp(&clean->bounds, &photo->bounds, sizeof photo->bounds) != 0) {
+    g_set_error(error, FLASHGRAIN_ERROR, FLASHGRAIN_ERROR_SIZE,
+                _("The clean version (%d x %d pixels) must cover exactly the photo (%d x %d)"),
+                clean->bounds.width, clean->bounds.height, photo->bounds.width,
+                photo->bounds.height);
+    return FALSE;
+  }
+  return fg_blocks_gather(&matcher->blocks, photo, clean, run, error);
+}
+
+static void choose_phone(const FgLevels *levels, const FgFlow *flow, FgLook *look) {
+  FgLook start = *look;
+  double least = INFINITY;
+  for (start.phone = 0; start.phone < FG_PHONES; start.phone++) {
+    FgLook tried = start;
+    double misfit = fg_levels_fit(levels, flow, &tried, 3);
+    if (misfit < least) {
+      least = misfit;
+      *look = tried;
+    }
+  }
+}
+
+static gboolean match(const FgBlocks *blocks, const FgFlow *flow, FgLook *look,
+                      const FlashgrainRun *run, GError **error) {
+  fg_flow_look(flow, 1, 800, look);
+  look->mixed = FALSE;
+  g_autoptr(FgMeasure) measure = fg_measure_new(blocks, flow, look);
+  for (int round = 0; round < ROUNDS; round++) {
+    FgRunPart part;
+    if (!fg_measure_refine(measure, look,
+                           fg_run_part(&part, run, 1. * round / ROUNDS, (round + 1.) / ROUNDS),
+                           error))
+      return FALSE;
+    if (round == PHONE_ROUND)
+      choose_phone(fg_measure_levels(measure), flow, look);
+    else
+      fg_levels_fit(fg_measure_levels(measure), flow, look, 3);
+  }
+  fg_measure_filter(measure, &look->filter);
+  return TRUE;
+}
+
+char *flashgrain_matcher_profile(const FlashgrainMatcher *matcher, const FlashgrainRun *run,
+                                 GError **error) {
+  if (matcher->blocks.count < LEAST_BLOCKS) {
+    g_set_error_literal(error, FLASHGRAIN_ERROR, FLASHGRAIN_ERROR_UNMEASURABLE,
+                        _("The reference has too little to measure: it needs an opaque area of "
+                          "48 x 48 pixels that is not black, white or one flat colour"));
+    return NULL;
+  }
+  g_autoptr(FgWeights) weights = fg_weights_open(NULL, FG_FLOW_BUILTIN, error);
+  g_autoptr(FgFlow) flow = weights ? fg_flow_load(weights, error) : NULL;
+  FgLook look;
+  return flow && match(&matcher->blocks, flow, &look, run, error) ? fg_profile_write(&look) : NULL;
+}
