@@ -1,0 +1,3 @@
+if find_program('msgfmt', required: false).found()
+  import('i18n').gettext('flashgrain')
+endif
