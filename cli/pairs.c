@@ -109,8 +109,11 @@ static char *in_folder(const char *folder, const char *name) {
 static gboolean add_line(Batch *batch, const GRegex *pattern, const char *line,
                          const char *folder) {
   g_autoptr(GMatchInfo) match = NULL;
-  if (line[0] == '#' || (batch->jobs->len == 0 && !strchr(line, '.')))
+  if (line[0] == '#')
     return TRUE;
+  /* A heading, which must not announce the columns the other way round. */
+  if (batch->jobs->len == 0 && !strchr(line, '.'))
+    return !g_regex_match_simple("^\\W*flash\\W*[,;\t]\\W*\\w", line, G_REGEX_CASELESS, 0);
   if (!g_regex_match(pattern, line, 0, &match))
     return FALSE;
   g_autofree char *photo = field_of(match, 1), *flash = field_of(match, 2);

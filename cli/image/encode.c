@@ -33,22 +33,31 @@ static VipsBandFormat band_format_of(Depth depth) {
   return depth == DEPTH_16 ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR;
 }
 
+/* Takes the bytes, which may be NULL. */
+static void set_blob(VipsImage *image, const char *name, GBytes *bytes) {
+  if (bytes)
+    vips_image_set_blob_copy(image, name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+  g_bytes_unref(bytes);
+}
+
 static void set_metadata(const Output *output, VipsImage *image) {
   /* libvips would store the pixels as the input did. */
   static const char *const stale[] = {"palette",         "palette-bit-depth",   "bits-per-sample",
                                       VIPS_META_N_PAGES, VIPS_META_PAGE_HEIGHT, "delay"};
   for (gsize i = 0; i < G_N_ELEMENTS(stale); i++)
     vips_image_remove(image, stale[i]);
-  vips_image_set_int(image, VIPS_META_ORIENTATION, output->layout.orientation);
 
   const Input *input = output->input;
+  if (input->exif->describes_photo && !output->format->exiv2_writes_exif &&
+      !vips_image_get_typeof(image, VIPS_META_EXIF_NAME))
+    set_blob(image, VIPS_META_EXIF_NAME, exif_block(input->path, output->layout.orientation));
+  vips_image_set_int(image, VIPS_META_ORIENTATION, output->layout.orientation);
   if (output->srgb)
     vips_image_remove(image, VIPS_META_ICC_NAME);
   else if (input->icc &&
            (input->layout.model == MODEL_RGB && output->format != format_of(input->path)))
     /* Other formats' readers do not look for Adobe RGB in Exif. */
-    vips_image_set_blob_copy(image, VIPS_META_ICC_NAME, g_bytes_get_data(input->icc, NULL),
-                             g_bytes_get_size(input->icc));
+    set_blob(image, VIPS_META_ICC_NAME, g_bytes_ref(input->icc));
 }
 
 static VipsImage *image_of(const Output *output) {

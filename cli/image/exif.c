@@ -88,7 +88,8 @@ void exif_free(Exif *exif) {
   g_free(exif);
 }
 
-gboolean exif_copy(const char *path, const NewFile *file, int orientation, GError **error) {
+/* The tags that hold for a new file of the same picture. */
+static GExiv2Metadata *open_for_copying(const char *path, int orientation) {
   /* How the old file stored its pixels, and what libvips has copied already. */
   static const char *const stale[] = {
       "Exif.Image.InterColorProfile", "Exif.Image.XMLPacket",     "Exif.Image.ImageWidth",
@@ -98,14 +99,33 @@ gboolean exif_copy(const char *path, const NewFile *file, int orientation, GErro
       "Exif.Image.TileWidth",         "Exif.Image.TileLength",    "Exif.Image.TileOffsets",
       "Exif.Image.TileByteCounts",    "Exif.Image.JPEGTables",    "Exif.Image.ImageSourceData",
   };
-  g_autoptr(GExiv2Metadata) metadata = open_metadata(path);
+  GExiv2Metadata *metadata = open_metadata(path);
   if (!metadata)
-    return fail(error, path, _("The file changed while it was in use"));
+    return NULL;
   for (gsize i = 0; i < G_N_ELEMENTS(stale); i++)
     gexiv2_metadata_try_clear_tag(metadata, stale[i], NULL);
   gexiv2_metadata_try_erase_exif_thumbnail(metadata, NULL);
   gexiv2_metadata_try_set_tag_long(metadata, "Exif.Image.Orientation", orientation, NULL);
+  if (gexiv2_metadata_try_has_tag(metadata, "Xmp.tiff.Orientation", NULL))
+    gexiv2_metadata_try_set_tag_long(metadata, "Xmp.tiff.Orientation", orientation, NULL);
+  return metadata;
+}
 
+GBytes *exif_block(const char *path, int orientation) {
+  g_autoptr(GExiv2Metadata) metadata = open_for_copying(path, orientation);
+  g_autoptr(GBytes) tags =
+      metadata ? gexiv2_metadata_get_exif_data(metadata, GEXIV2_BYTE_ORDER_LITTLE, NULL) : NULL;
+  if (!tags)
+    return NULL;
+  GString *block = g_string_new_len("Exif\0", sizeof "Exif\0");
+  g_string_append_len(block, g_bytes_get_data(tags, NULL), (gssize)g_bytes_get_size(tags));
+  return g_string_free_to_bytes(block);
+}
+
+gboolean exif_copy(const char *path, const NewFile *file, int orientation, GError **error) {
+  g_autoptr(GExiv2Metadata) metadata = open_for_copying(path, orientation);
+  if (!metadata)
+    return fail(error, path, _("The file changed while it was in use"));
   g_autoptr(GError) cause = NULL;
   errno = 0;
   const gboolean saved = gexiv2_metadata_save_file(metadata, file->draft, &cause);

@@ -24,7 +24,10 @@ Exif *exif_read(const char *path);
 void exif_free(Exif *exif);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exif, exif_free)
 
-/* Fails only if the file may be harmed. A format that takes no Exif is reported. */
+/* The tags as a JPEG would hold them, or NULL. */
+GBytes *exif_block(const char *path, int orientation);
+
+/* Fails only if the file may be harmed. Tags that do not fit it are reported. */
 gboolean exif_copy(const char *path, const NewFile *file, int orientation, GError **error);
 
 #endif

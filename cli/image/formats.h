@@ -14,8 +14,8 @@ typedef struct {
   const char *options;
   Depth deepest;
   gboolean has_alpha, has_grey, has_cmyk;
-  gboolean has_orientation; /* that viewers honour */
-  gboolean loses_exif;      /* in libvips' hands */
+  gboolean has_orientation;   /* that viewers honour */
+  gboolean exiv2_writes_exif; /* libvips writes none in TIFF, and drops tags it does not know */
 } Format;
 
 /* By extension, in any letter case. NULL for others. */

@@ -40,8 +40,10 @@ static gboolean is_supported(VipsImage *file, const Layout *layout) {
          file->Bands <= 4;
 }
 
+/* libvips knows best where it has seen the Exif: it turns HEIF files upright itself. */
 static int orientation_of(const Input *input) {
-  if (vips_image_get_typeof(input->file, VIPS_META_ORIENTATION))
+  if (vips_image_get_typeof(input->file, VIPS_META_ORIENTATION) ||
+      vips_image_get_typeof(input->file, VIPS_META_EXIF_NAME))
     return vips_image_get_orientation(input->file);
   return MAX(input->exif->orientation, 1);
 }

@@ -98,9 +98,7 @@ Output *output_open(Input *input, const char *path, const OutputSettings *settin
 
 static gboolean complete_exif(const Output *output, GError **error) {
   const Input *input = output->input;
-  const gboolean is_written =
-      !output->format->loses_exif && vips_image_get_typeof(input->metadata, VIPS_META_EXIF_NAME);
-  return is_written || !input->exif->describes_photo ||
+  return !output->format->exiv2_writes_exif || !input->exif->describes_photo ||
          exif_copy(input->path, output->file, output->layout.orientation, error);
 }
 
