@@ -11,6 +11,12 @@
 G_DEFINE_QUARK(flashgrain - error - quark, flashgrain_error)
 
 const char *flashgrain_translate(const char *text) {
+  static gsize bound;
+  if (g_once_init_enter(&bound)) {
+    bindtextdomain(GETTEXT_PACKAGE, FLASHGRAIN_LOCALE_DIR);
+    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+    g_once_init_leave(&bound, 1);
+  }
   return dgettext(GETTEXT_PACKAGE, text);
 }
 

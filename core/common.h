@@ -10,6 +10,9 @@
 #define _(text) flashgrain_translate(text)
 #define N_(text) text
 
+/* Four floats at any address, which every processor can work on at once. */
+typedef float FgQuad __attribute__((vector_size(16), aligned(4), may_alias));
+
 /* Zeroed and aligned for any vector, or NULL. Release it with fg_free(). */
 gpointer fg_try_alloc0(gsize size);
 void fg_free(gpointer memory);

@@ -58,6 +58,7 @@ flashgrain_static_dep = declare_dependency(link_with: core_libraries['native'], 
 flashgrain_emulated_dep = declare_dependency(link_with: core_libraries['emulated'], kwargs: internals)
 
 if get_option('tests')
-  shared_library('flashgrain-train', '../models/train/bridge.c', c_args: core_args,
+  shared_library('flashgrain-train', '../models/train/bridge.c', '../models/train/convolution.c',
+    c_args: core_args,
     link_whole: core_libraries['native'], dependencies: core_dependencies)
 endif

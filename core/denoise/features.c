@@ -29,11 +29,12 @@ typedef struct {
   FgStage *pixels, *planes, *soft, *broad;
 } Frame;
 
-static FgStage *add_blur(FgStream *stream, FgIsa isa, FgStage *frame, int spread) {
-  return fg_stream_add(stream, (FgStage){.produce = fg_frame_kernels(isa)->blur,
-                                         .inputs = {fg_input(frame, spread * FG_BLUR_RADIUS)},
-                                         .planes = FG_FRAME_PLANES,
-                                         .scratch_per_pixel = 1});
+FgStage *fg_blur_add(FgStage *frame, int spread) {
+  return fg_stream_add(frame->stream,
+                       (FgStage){.produce = fg_frame_kernels(frame->isa)->blur,
+                                 .inputs = {fg_input(frame, spread * FG_BLUR_RADIUS)},
+                                 .planes = frame->planes,
+                                 .scratch_per_pixel = 1});
 }
 
 static Frame add_frame(FgStream *stream, FgIsa isa, const FlashgrainSource *source) {
@@ -46,8 +47,8 @@ static Frame add_frame(FgStream *stream, FgIsa isa, const FlashgrainSource *sour
   frame.planes = fg_stream_add(stream, (FgStage){.produce = fg_frame_kernels(isa)->split,
                                                  .inputs = {fg_input(frame.pixels, 0)},
                                                  .planes = FG_FRAME_PLANES});
-  frame.soft = add_blur(stream, isa, frame.planes, 1);
-  frame.broad = add_blur(stream, isa, frame.soft, 2);
+  frame.soft = fg_blur_add(frame.planes, 1);
+  frame.broad = fg_blur_add(frame.soft, 2);
   return frame;
 }
 
@@ -97,7 +98,8 @@ FgFeatures fg_features_add(FgStream *stream, FgIsa isa, const FlashgrainSource *
   if (flash) {
     Frame lit = add_frame(stream, isa, flash);
     features.flash = lit.planes;
-    features.consistent = add_fit(stream, isa, add_detail(stream, isa, ambient, lit));
+    features.detail = add_detail(stream, isa, ambient, lit);
+    features.consistent = add_fit(stream, isa, features.detail);
   }
   return features;
 }

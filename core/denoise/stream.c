@@ -2,14 +2,13 @@
 
 #include "denoise/stream.h"
 
-#include "kernels/isa.h"
-
 #include <string.h>
 
 /* No stage's pixels are larger, so every alignment of a region recurs within it. */
 #define MAX_STEP 32
 
 struct FgStream {
+  FgIsa isa;
   FlashgrainRect bounds;
   GPtrArray *stages;
   FgInput result;
@@ -53,8 +52,9 @@ static void free_stage(gpointer data) {
   g_free(stage);
 }
 
-FgStream *fg_stream_new(FlashgrainRect bounds, int grain) {
+FgStream *fg_stream_new(FgIsa isa, FlashgrainRect bounds, int grain) {
   FgStream *stream = g_new0(FgStream, 1);
+  stream->isa = isa;
   stream->bounds = pixels_of(cells_covering(bounds, grain), grain);
   stream->stages = g_ptr_array_new_with_free_func(free_stage);
   return stream;
@@ -69,6 +69,7 @@ void fg_stream_free(FgStream *stream) {
 FgStage *fg_stream_add(FgStream *stream, FgStage stage) {
   FgStage *added = g_memdup2(&stage, sizeof stage);
   added->stream = stream;
+  added->isa = stream->isa;
   added->step = MAX(stage.step, 1);
   added->planes = MAX(stage.planes, 1);
   added->depth = MAX(stage.depth, 1);

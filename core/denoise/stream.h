@@ -8,6 +8,7 @@
 #define FG_STREAM_H
 
 #include "common.h"
+#include "kernels/isa.h"
 
 #define FG_STAGE_INPUTS 5
 
@@ -36,6 +37,7 @@ struct FgStage {
 
   /* Set by the stream, in this stage's pixels. Everything outside rect reads as zero. */
   FgStream *stream;
+  FgIsa isa;
   FlashgrainRect rect;
   int left, right; /* rect's columns; planar stages start on a whole vector */
   int origin;      /* the column at the start of a row's memory */
@@ -62,8 +64,21 @@ static inline const float *fg_stage_at(const FgStage *stage, int x, int y) {
   return fg_stage_out(stage, x, y);
 }
 
+/* A row of a planar input, to be indexed by x. first is NULL where that input is absent. */
+typedef struct {
+  const float *first;
+  gssize plane_stride;
+} FgRow;
+
+static inline FgRow fg_input_row(const FgStage *stage, int input, int y) {
+  const FgStage *from = stage->inputs[input].stage;
+  if (!from)
+    return (FgRow){0};
+  return (FgRow){fg_stage_at(from, from->origin, y) - from->origin, (gssize)from->plane_stride};
+}
+
 /* The image's bounds are rounded out to a multiple of grain. */
-FgStream *fg_stream_new(FlashgrainRect bounds, int grain);
+FgStream *fg_stream_new(FgIsa isa, FlashgrainRect bounds, int grain);
 void fg_stream_free(FgStream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FgStream, fg_stream_free)
 

@@ -53,7 +53,7 @@ static void blur(FgStage *stage, int y) {
     rows[i] = fg_stage_at(in, stage->left, y + offset);
     columns[i] = column_sums + offset;
   }
-  for (int plane = 0; plane < FG_FRAME_PLANES; plane++) {
+  for (int plane = 0; plane < stage->planes; plane++) {
     gssize from = (gssize)(plane * in->plane_stride);
     for (int x = -FG_MAX_LANES; x < width + 2 * FG_MAX_LANES; x += FG_LANES)
       vec_store(column_sums + x, gaussian(rows, from + x));

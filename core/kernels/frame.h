@@ -29,12 +29,6 @@ static inline float fg_compress(float value) {
   return knee + copysignf(FG_KNEE_SOFTNESS * log1pf(excess), value);
 }
 
-static inline float fg_expand(float value) {
-  float knee = CLAMP(value, FG_LOW_KNEE, FG_HIGH_KNEE);
-  float excess = fminf(fabsf(value - knee) / FG_KNEE_SOFTNESS, 80);
-  return knee + copysignf(FG_KNEE_SOFTNESS * expm1f(excess), value);
-}
-
 typedef struct {
   /* From RGBA pixels. */
   FgProduceFunc split;

@@ -33,6 +33,10 @@
 
 #define FG_INLINE static inline __attribute__((always_inline))
 
+/* A short loop whose arrays must end up in registers. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define FG_UNROLL(i, count) _Pragma("GCC unroll 16") for (gssize i = 0; i < (count); i++)
+
 typedef float vec __attribute__((vector_size(4 * FG_LANES)));
 typedef gint32 ivec __attribute__((vector_size(4 * FG_LANES)));
 typedef guint32 uvec __attribute__((vector_size(4 * FG_LANES)));

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: LGPL-3.0-or-later */
+
+/* The denoiser's settings, and the analysis that makes a plan. */
+
+#include "denoise/plan.h"
+
+#include "common.h"
+#include "denoise/align.h"
+
+#define SETTING(name) G_STRUCT_OFFSET(FlashgrainDenoiseSettings, name)
+
+static const FlashgrainControl controls[] = {
+    {"strength", N_("Strength"), N_("How much of the noise to remove"), 0, 1, 1, SETTING(strength)},
+    {"luma", N_("Luma"), N_("How much of the brightness noise to remove. Less keeps some grain"), 0,
+     1, 1, SETTING(luma)},
+    {"chroma", N_("Chroma"), N_("How much of the colour noise to remove"), 0, 1, 1,
+     SETTING(chroma)},
+    {"flash-detail", N_("Flash detail"),
+     N_("How much detail to take from the flash frame: 0 ignores it, and above 1 exaggerates"), 0,
+     2, 1, SETTING(flash_detail)},
+};
+
+const FlashgrainControl *flashgrain_denoise_controls(gsize *count) {
+  *count = G_N_ELEMENTS(controls);
+  return controls;
+}
+
+FlashgrainDenoiseSettings flashgrain_denoise_defaults(void) {
+  FlashgrainDenoiseSettings settings = {0};
+  fg_controls_reset(controls, G_N_ELEMENTS(controls), &settings);
+  return settings;
+}
+
+FlashgrainDenoiseSetup flashgrain_denoise_setup_defaults(void) {
+  return (FlashgrainDenoiseSetup){.model_version = FLASHGRAIN_DENOISE_MODEL_VERSION, .align = TRUE};
+}
+
+FlashgrainDenoisePlan *flashgrain_denoise_analyse(const FlashgrainDenoiseSetup *setup,
+                                                  const FlashgrainSource *photo,
+                                                  const FlashgrainSource *flash,
+                                                  const FlashgrainRun *run, GError **error) {
+  if (setup->model_version != FLASHGRAIN_DENOISE_MODEL_VERSION) {
+    g_set_error(error, FLASHGRAIN_ERROR, FLASHGRAIN_ERROR_SETTING,
+                _("This edit uses denoising model %d, which needs a newer Flashgrain"),
+                setup->model_version);
+    return NULL;
+  }
+  if (!fg_check_source(photo, error) || (flash && !fg_check_source(flash, error)))
+    return NULL;
+  g_autoptr(FgWeights) weights = fg_weights_open(setup->weights, "denoise", error);
+  g_autoptr(FlashgrainDenoisePlan) plan = g_atomic_rc_box_new0(FlashgrainDenoisePlan);
+  plan->model = weights ? fg_model_new(weights, fg_isa(), error) : NULL;
+  if (!plan->model)
+    return NULL;
+  plan->guided = flash != NULL;
+  if (flash && setup->align && !fg_align(photo, flash, run, &plan->warp, &plan->guided, error))
+    return NULL;
+  if (flash && !plan->guided)
+    plan->notice = N_("The flash frame does not match this photo, so it was not used");
+  return g_steal_pointer(&plan);
+}
+
+FlashgrainDenoisePlan *flashgrain_denoise_plan_ref(FlashgrainDenoisePlan *plan) {
+  return g_atomic_rc_box_acquire(plan);
+}
+
+static void clear_plan(gpointer data) {
+  FlashgrainDenoisePlan *plan = data;
+  g_clear_pointer(&plan->model, fg_model_free);
+  g_free(plan->warp.nodes);
+}
+
+void flashgrain_denoise_plan_unref(FlashgrainDenoisePlan *plan) {
+  g_atomic_rc_box_release_full(plan, clear_plan);
+}
+
+const char *flashgrain_denoise_notice(const FlashgrainDenoisePlan *plan) {
+  return plan->notice ? _(plan->notice) : NULL;
+}

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: LGPL-3.0-or-later */
+
+/* Cuts a region into tiles, and runs a stream for each. */
+
+#include "denoise/network.h"
+#include "denoise/plan.h"
+#include "kernels/finish.h"
+#include "parallel.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Every tile pays for its margins, and a wide one for the cache that it outgrows. */
+#define TILE_WIDTH 1536
+#define TILE_HEIGHT 2048
+#define LEAST_SPLIT_SIDE 192
+#define WRITE_BAND 32
+
+typedef struct {
+  const FlashgrainDenoisePlan *plan;
+  const FlashgrainDenoiseSettings *settings;
+  const FlashgrainSource *photo, *flash;
+  double scale;
+  const FlashgrainSink *sink;
+  int columns, rows;
+} Render;
+
+static FgStage *add_trust_view(FgStream *stream, const FgModel *model, FgFeatures features) {
+  const FgFinishKernels *kernels = fg_finish_kernels(model->isa);
+  FgStage *energies = NULL;
+  if (features.flash) {
+    FgStage *result = fg_network_add(stream, model, features);
+    energies = fg_stream_add(
+        stream, (FgStage){.produce = kernels->energies,
+                          .inputs = {fg_input(result, 0), fg_input(features.detail, 0)},
+                          .planes = 2});
+    energies = fg_blur_add(energies, 1);
+  }
+  return fg_stream_add(stream,
+                       (FgStage){.produce = kernels->show_trust,
+                                 .inputs = {fg_input(features.pixels, 0), fg_input(energies, 0)},
+                                 .depth = 4});
+}
+
+static FgStage *add_stages(FgStream *stream, const FgModel *model,
+                           const FlashgrainDenoiseSettings *settings, const FlashgrainSource *photo,
+                           const FlashgrainSource *flash) {
+  FgFeatures features = fg_features_add(stream, model->isa, photo, flash);
+  if (settings->show_trust)
+    return add_trust_view(stream, model, features);
+  FgStage *result = fg_network_add(stream, model, features), *alone = NULL;
+  if (flash && settings->flash_detail != 1)
+    alone = fg_network_add(stream, model, (FgFeatures){.photo = features.photo});
+  return fg_stream_add(
+      stream, (FgStage){.produce = fg_finish_kernels(model->isa)->blend,
+                        .data = settings,
+                        .inputs = {fg_input(features.pixels, 0), fg_input(features.photo, 0),
+                                   fg_input(result, 0), fg_input(alone, 0)},
+                        .depth = 4});
+}
+
+int flashgrain_denoise_margin(const FlashgrainDenoisePlan *plan) {
+  FlashgrainSource unread = {{0, 0, 1, 1}, NULL, NULL};
+  /* The trust view reaches furthest. */
+  FlashgrainDenoiseSettings settings = {.show_trust = plan->guided};
+  g_autoptr(FgStream) stream = fg_stream_new(plan->model->isa, unread.bounds, 1);
+  add_stages(stream, plan->model, &settings, &unread, plan->guided ? &unread : NULL);
+  return fg_stream_margin(stream);
+}
+
+/* The layout follows from the region alone, so that threads cannot change a result. */
+static void lay_out_tiles(Render *render) {
+  FlashgrainRect region = render->sink->region;
+  render->columns = fg_ceil_div(region.width, TILE_WIDTH);
+  render->rows = fg_ceil_div(region.height, TILE_HEIGHT);
+  int width = region.width / render->columns, height = region.height / render->rows;
+  if (render->columns * render->rows % 2 && MAX(width, height) >= LEAST_SPLIT_SIDE)
+    ++*(width >= height ? &render->columns : &render->rows);
+}
+
+static int share(int length, int part, int parts) {
+  return (int)((gint64)length * part / parts);
+}
+
+static FlashgrainRect tile_rect(const Render *render, int task) {
+  FlashgrainRect region = render->sink->region;
+  int column = task % render->columns, row = task / render->columns;
+  int x = share(region.width, column, render->columns), y = share(region.height, row, render->rows);
+  return (FlashgrainRect){region.x + x, region.y + y,
+                          share(region.width, column + 1, render->columns) - x,
+                          share(region.height, row + 1, render->rows) - y};
+}
+
+static gboolean render_tile(int task, FgWorker *worker, gpointer data) {
+  const Render *render = data;
+  const FgModel *model = render->plan->model;
+  FlashgrainRect tile = tile_rect(render, task);
+  FgWarped warped = {render->flash, &render->plan->warp, render->scale, FALSE};
+  FlashgrainSource flash = {0};
+  if (render->flash)
+    flash = fg_warped_source(&warped, render->photo->bounds);
+  g_autoptr(FgStream) stream =
+      fg_stream_new(model->isa, render->photo->bounds, fg_network_grain(model));
+  const FgStage *result =
+      add_stages(stream, model, render->settings, render->photo, render->flash ? &flash : NULL);
+  FlashgrainBuffer band = {.stride = 4 * (gsize)tile.width, .rect = tile};
+  band.pixels = fg_worker_scratch(worker, sizeof(float) * band.stride * WRITE_BAND);
+  if (!band.pixels || !fg_stream_start(stream, tile))
+    return FALSE;
+  for (; band.rect.y < tile.y + tile.height; band.rect.y += WRITE_BAND) {
+    band.rect.height = MIN(WRITE_BAND, tile.y + tile.height - band.rect.y);
+    for (int y = band.rect.y; y < band.rect.y + band.rect.height; y++) {
+      if (!fg_stream_pull(stream, y, 1) || warped.out_of_memory)
+        return FALSE;
+      memcpy(fg_buffer_pixel(&band, tile.x, y), fg_stage_at(result, tile.x, y),
+             sizeof(float) * band.stride);
+    }
+    render->sink->write(&band, render->sink->data);
+    if (!fg_worker_advance(worker, (double)band.rect.height / tile.height))
+      break;
+  }
+  return TRUE;
+}
+
+gboolean flashgrain_denoise_render(const FlashgrainDenoisePlan *plan,
+                                   const FlashgrainDenoiseSettings *settings,
+                                   const FlashgrainSource *photo, const FlashgrainSource *flash,
+                                   double scale, const FlashgrainSink *sink,
+                                   const FlashgrainRun *run, GError **error) {
+  gsize count;
+  const FlashgrainControl *controls = flashgrain_denoise_controls(&count);
+  if (!fg_controls_check(controls, count, settings, error) ||
+      !fg_check_render(photo, scale, sink, error) || (flash && !fg_check_source(flash, error)))
+    return FALSE;
+  gboolean guided = plan->guided && settings->flash_detail > 0;
+  Render render = {plan, settings, photo, guided ? flash : NULL, scale, sink, 0, 0};
+  lay_out_tiles(&render);
+  return fg_parallel(render.columns * render.rows, render_tile, &render, run, error);
+}

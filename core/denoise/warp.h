@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-3.0-or-later */
+
+/* Where each point of the photo lies in the flash frame, and the flash frame seen through that.
+ * A pixel's centre is at its coordinates plus a half. */
+
+#ifndef FG_WARP_H
+#define FG_WARP_H
+
+#include "common.h"
+
+typedef float FgPoint __attribute__((vector_size(8), aligned(4)));
+
+/* A grid of at least 2x2 nodes, interpolated linearly. Without nodes, nothing moves. */
+typedef struct {
+  FgPoint origin; /* the first node's place in the photo */
+  float spacing;
+  int columns, rows;
+  FgPoint *nodes;
+  float magnification; /* the flash frame's pixels to one of the photo's */
+} FgWarp;
+
+FgPoint fg_warp_point(const FgWarp *warp, FgPoint point);
+
+/* For one thread at a time. */
+typedef struct {
+  const FlashgrainSource *flash;
+  const FgWarp *warp;
+  double scale;
+  gboolean out_of_memory;
+} FgWarped;
+
+/* The flash frame in the pixels of the scaled photo, transparent where it has nothing. */
+FlashgrainSource fg_warped_source(FgWarped *warped, FlashgrainRect bounds);
+
+#endif

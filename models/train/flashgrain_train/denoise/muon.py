@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Muon (Jordan et al., 2024) for the hidden layers, and Adam for the head and the biases."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+MUON_RATE = 0.004
+ADAM_RATE = 0.0008
+DECAY = 0.03
+MOMENTUM = 0.95
+
+
+def _orthogonalise(matrices: Tensor) -> Tensor:
+    """Four Newton-Schulz steps, on a batch of tall matrices."""
+    gram = matrices.mT @ matrices
+    bound = (gram @ gram).norm(dim=(1, 2), keepdim=True).sqrt() + 1e-30
+    gram = gram / bound
+    identity = torch.eye(gram.shape[1], device=gram.device)
+    total = identity * bound.rsqrt()
+    # The steps are polynomials in the small Gram matrix, so the tall one is multiplied once.
+    for _ in range(4):
+        step = torch.baddbmm(3.4445 * identity - 4.775 * gram, gram, gram, alpha=2.0315)
+        total, gram = total @ step, step @ gram @ step
+    return matrices @ total
+
+
+class Optimiser:
+    def __init__(self, model: nn.Module) -> None:
+        self.groups: dict[torch.Size, list[Tensor]] = {}
+        others = []
+        for name, parameter in model.named_parameters():
+            if parameter.dim() == 4 and "head" not in name:
+                self.groups.setdefault(parameter.shape, []).append(parameter)
+            else:
+                others.append(parameter)
+        self.momenta = [
+            torch.zeros_like(torch.stack(group).detach()) for group in self.groups.values()
+        ]
+        self.adam = torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0, fused=True)
+
+    @torch.no_grad()
+    def step(self, pace: float) -> None:
+        self.adam.param_groups[0]["lr"] = ADAM_RATE * pace
+        self.adam.step()
+        for group, momentum in zip(self.groups.values(), self.momenta, strict=True):
+            gradients = torch.stack([weight.grad for weight in group if weight.grad is not None])
+            momentum.lerp_(gradients, 1 - MOMENTUM)
+            ahead = gradients.lerp_(momentum, MOMENTUM).flatten(1, 3)
+            ahead /= ahead.norm(dim=(1, 2), keepdim=True) + 1e-30
+            tall = ahead.shape[1] >= ahead.shape[2]
+            updates = _orthogonalise(ahead) if tall else _orthogonalise(ahead.mT).mT
+            for weight, update in zip(group, updates, strict=True):
+                weight.mul_(1 - MUON_RATE * pace * DECAY)
+                weight.sub_(update.reshape_as(weight), alpha=MUON_RATE * pace)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"momenta": self.momenta, "adam": self.adam.state_dict()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.momenta = state["momenta"]
+        self.adam.load_state_dict(state["adam"])

@@ -1,0 +1,177 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Makes training scenes: a clean photo, its noisy version, and perhaps a flash frame."""
+
+import ctypes
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+
+from flashgrain_train import core
+from flashgrain_train.denoise import degrade, optics
+from flashgrain_train.denoise.images import SCENE, Images, Pixels
+
+Noise = Callable[[Generator, Tensor], Tensor]
+
+REAL_SHARE = 0.08
+# For each kind of noise: how often it is drawn, and how often it comes with a flash frame.
+NOISES: dict[Noise, tuple[float, float]] = {
+    degrade.gaussian: (0.62, 0.78),
+    degrade.camera: (0.12, 0.55),
+    degrade.processed: (0.14, 0.45),
+    degrade.sensor: (0.07, 0.6),
+    degrade.nothing: (0.05, 0.5),
+}
+UNBOUNDED_SHARES: dict[Noise, float] = {
+    degrade.gaussian: 0.02,
+    degrade.sensor: 0.3,
+    degrade.nothing: 0.25,
+}
+MONOCHROME_SHARE = 0.025
+
+
+@dataclass
+class Scene:
+    clean: Tensor
+    noisy: Tensor
+    flash: Tensor | None
+
+
+def features(noisy: Tensor, flash: Tensor | None) -> Tensor:
+    """The network's twelve planes: the photo, the flash frame about grey, and the two fits."""
+    planes = torch.zeros(12, *noisy.shape[1:])
+    planes[:3] = noisy
+    if flash is not None:
+        planes[3:6] = flash - 0.5
+        frames = [core.opaque(frame.permute(1, 2, 0).numpy()) for frame in (noisy, flash)]
+        buffers = [ctypes.byref(core.buffer(frame)) for frame in frames]
+        if not core.library().bridge_consistent_flash(
+            *buffers, ctypes.c_void_p(planes[6].data_ptr())
+        ):
+            raise MemoryError
+    return planes
+
+
+def _crop(rng: Generator, images: list[Pixels], size: int = SCENE) -> Tensor:
+    image = images[rng.integers(len(images))]
+    y, x = (rng.integers(extent - size + 1) for extent in image.shape[:2])
+    crop = np.rot90(image[y : y + size, x : x + size], int(rng.integers(4)))
+    return torch.from_numpy(crop[:: rng.choice([-1, 1])].transpose(2, 0, 1).copy()) / 255
+
+
+def _source(rng: Generator, images: list[Pixels], enlarge: bool) -> Tensor:
+    """Today's sensors outresolve their lenses, so some scenes are enlarged."""
+    if enlarge:
+        crop = optics.resize(_crop(rng, images, int(rng.integers(96, 200))), SCENE, "bicubic")
+    else:
+        crop = _crop(rng, images)
+    if rng.random() < 0.5:
+        crop = crop.unflatten(0, (-1, 3))[:, rng.permutation(3)].flatten(0, 1)
+    return crop.clamp(0, 1)
+
+
+def _simulated_flash(rng: Generator, surface: Tensor) -> Tensor:
+    flash = optics.relight(rng, surface, 0.25, 0.08)
+    if rng.random() < 0.35:
+        flash *= optics.rim_shadows(rng, surface)
+    if rng.random() < 0.3:
+        flash *= optics.shadows(rng, SCENE, optics.log_uniform(rng, 5, 80))
+    if rng.random() < 0.25:
+        flash += optics.glints(rng, SCENE)
+    return flash
+
+
+def _lit_pair(rng: Generator, images: Images, enlarge: bool, guided: bool) -> tuple[Tensor, Tensor]:
+    if rng.random() < (0.55 if guided else 0.3):
+        ambient, flash = _source(rng, images.flash_pairs, enlarge).split(3)
+        return (flash, ambient) if rng.random() < 0.2 else (ambient, flash)
+    ambient = surface = _source(rng, images.photos, enlarge)
+    if rng.random() < 0.4:
+        ambient = ambient * optics.shadows(rng, SCENE, optics.log_uniform(rng, 2, 25))
+    if rng.random() < 0.1:
+        ambient = ambient + optics.glints(rng, SCENE)
+    flash = _simulated_flash(rng, surface) if guided else surface
+    return optics.relight(rng, ambient, 0.2, 0.03), flash
+
+
+def _develop(rng: Generator, image: Tensor, cast: float, least_gain: float) -> Tensor:
+    gain = optics.log_uniform(rng, least_gain, 1) if rng.random() < 0.2 else rng.uniform(0.8, 1.2)
+    image = image * gain * (optics.normal(rng, 3, 1, 1) * rng.exponential(cast)).exp()
+    return optics.tone_curve(image, optics.log_uniform(rng, 0.8, 1.3))
+
+
+def _shoot_flash(rng: Generator, images: Images, flash: Tensor) -> Tensor:
+    """Everything that can be wrong with a flash frame."""
+    fault = rng.random()
+    if fault < 0.06:
+        flash = _source(rng, images.photos if rng.random() < 0.6 else images.flash_pairs, False)[:3]
+    elif fault < 0.12:
+        moved = optics.smooth_field(rng, SCENE, 4) > 0.5
+        flash = torch.where(moved, flash.roll(int(rng.integers(8, 90)), 2), flash)
+    elif fault < 0.16:
+        flash = flash * (0.03 + 0.97 * (optics.smooth_field(rng, SCENE, 3) < 0.2))
+    if rng.random() < 0.8:
+        flash = optics.displace(rng, flash)
+    focus = rng.random()
+    if focus < 0.35:
+        flash = (optics.shake if focus < 0.12 else optics.sharpen)(rng, flash)
+    flash = _develop(rng, flash, 0.05, 0.4)
+    if rng.random() < 0.1:
+        flash = degrade.processed(rng, flash)
+    else:
+        flash += optics.normal(rng, 1, SCENE, SCENE) * (rng.uniform(0, 2.5) / 255)
+    if rng.random() < 0.08:
+        flash = degrade.hot_pixels(rng, flash)
+    if rng.random() < 0.05:
+        flash[:, :, : rng.integers(8, 100)] = rng.choice([0, 0.5])
+    return optics.jpeg(rng, flash, 75) if rng.random() < 0.25 else optics.quantise(flash)
+
+
+def real_scene(rng: Generator, images: Images, guided: bool) -> Scene:
+    clean, noisy = _crop(rng, images.noisy_pairs).split(3)
+    flash = _shoot_flash(rng, images, _simulated_flash(rng, clean)) if guided else None
+    return Scene(clean, noisy, flash)
+
+
+def simulated_scene(rng: Generator, images: Images, noise: Noise, guided: bool) -> Scene:
+    enlarge = rng.random() < (0.04 if noise is degrade.gaussian else 0.3)
+    clean, flash = _lit_pair(rng, images, enlarge, guided)
+    if rng.random() < (0.6 if guided else 0.4):
+        clean = optics.shake(rng, clean)
+    if rng.random() < 0.2:
+        clean = optics.sharpen(rng, clean)
+    clean = optics.quantise(_develop(rng, clean, 0.06, 0.3))
+    if rng.random() < UNBOUNDED_SHARES.get(noise, 0):
+        clean = _unbounded(rng, clean)
+    noisy = noise(rng, clean)
+    if noisy is not clean and rng.random() < 0.08:
+        noisy = degrade.hot_pixels(rng, noisy)
+    return Scene(clean, noisy, _shoot_flash(rng, images, flash) if guided else None)
+
+
+def _unbounded(rng: Generator, image: Tensor) -> Tensor:
+    """Highlights above white and colours outside sRGB, as a raw developer's pipeline has."""
+    grey = image.mean(0, keepdim=True)
+    image = torch.lerp(grey, image, rng.uniform(1, 2.5)) * optics.log_uniform(rng, 1, 3)
+    return torch.where(image < 0, image * rng.uniform(1, 4), image).clamp(-1.6, 3)
+
+
+def _monochrome(scene: Scene) -> Scene:
+    def grey(image: Tensor) -> Tensor:
+        return (0.25 * image[0] + 0.65 * image[1] + 0.1 * image[2]).repeat(3, 1, 1)
+
+    return Scene(
+        grey(scene.clean), grey(scene.noisy), None if scene.flash is None else grey(scene.flash)
+    )
+
+
+def random_scene(rng: Generator, images: Images) -> Scene:
+    if rng.random() < REAL_SHARE:
+        scene = real_scene(rng, images, rng.random() < 0.15)
+    else:
+        noise = list(NOISES)[rng.choice(len(NOISES), p=[share for share, _ in NOISES.values()])]
+        scene = simulated_scene(rng, images, noise, rng.random() < NOISES[noise][1])
+    return _monochrome(scene) if rng.random() < MONOCHROME_SHARE else scene

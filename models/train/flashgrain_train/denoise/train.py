@@ -1,0 +1,107 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Trains the denoiser. Run it again with the same --run to resume."""
+
+import argparse
+import copy
+import ctypes
+import time
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from flashgrain_train import core
+from flashgrain_train.denoise import images, model, scenes
+from flashgrain_train.denoise.batches import Batches
+from flashgrain_train.denoise.muon import Optimiser
+from flashgrain_train.denoise.validation import Validation
+
+WARM_UP = 200
+DECAYING_SHARE = 0.7
+LARGE_PATCH_SHARE = 0.35
+STEPS_PER_SCENE = 4
+SAVE_EVERY = 250
+SCORE_EVERY = 2000
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+
+
+def pace(step: int, steps: int) -> float:
+    return min((step + 1) / WARM_UP, 1, (steps - step) / (steps * DECAYING_SHARE))
+
+
+def loss(inputs: Tensor, result: Tensor, target: Tensor) -> Tensor:
+    """Each patch's error against what is usual at its noise level, in 8-bit codes."""
+    noise = 255 * (inputs[..., :12] - target).square().mean((1, 2, 3)).sqrt()
+    error = 255**2 * (result - target).square().mean((1, 2, 3))
+    return (error / (8 + 0.65 * noise) + 0.05).sqrt().mean()
+
+
+def learn(
+    network: nn.Module, optimiser: Optimiser, batch: tuple[Tensor, Tensor], at_pace: float
+) -> float:
+    inputs, target = batch
+    network.zero_grad()
+    value = loss(inputs, network(inputs), target)
+    value.backward()  # type: ignore[no-untyped-call]
+    if nn.utils.clip_grad_norm_(network.parameters(), 3, foreach=True).isfinite():
+        optimiser.step(at_pace)
+    return value.item()
+
+
+def set_up(seed: int) -> None:
+    torch.manual_seed(seed)
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    # glibc would otherwise map and fault in every large tensor afresh.
+    ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 1 << 30)
+    ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 1 << 25)
+
+
+def train(data: Path, run: Path, steps: int, seed: int) -> None:
+    set_up(seed)
+    make = partial(scenes.random_scene, images=images.load(data, validation=False))
+    batches = Batches(seed, make, STEPS_PER_SCENE)
+    validation = Validation(images.load(data, validation=True))
+    network = model.Denoiser()
+    checkpoint, first = run / "checkpoint.pt", 0
+    if not checkpoint.exists():
+        network.unet.whiten(torch.cat([batches.at(step, 32)[0] for step in range(3)]))
+    average, optimiser = copy.deepcopy(network), Optimiser(network)
+    parts = {"network": network, "average": average, "optimiser": optimiser}
+    if checkpoint.exists():
+        state = torch.load(checkpoint)
+        first = state["step"]
+        for name, part in parts.items():
+            part.load_state_dict(state[name])
+    run.mkdir(parents=True, exist_ok=True)
+    total, started = 0.0, time.monotonic()
+    for step in range(first, steps):
+        side = 96 if step > steps * (1 - LARGE_PATCH_SHARE) else 64
+        total += learn(network, optimiser, batches.at(step, side), pace(step, steps))
+        for mean, weight in zip(average.parameters(), network.parameters(), strict=True):
+            mean.data.lerp_(weight.data, max(0.004, 10 / (step + 10)))
+        done = step + 1
+        if done % SAVE_EVERY == 0 or done == steps:
+            state = {name: part.state_dict() for name, part in parts.items()}
+            torch.save(state | {"step": done}, run / "partial.pt")
+            (run / "partial.pt").replace(checkpoint)
+            average.export(run / "denoise.safetensors")
+            line = f"{done} loss {total / SAVE_EVERY:.4f} {time.monotonic() - started:.0f} s"
+            if done % SCORE_EVERY == 0 or done == steps:
+                line += "".join(f" {k} {v:.2f}" for k, v in validation.score(average).items())
+            print(line, flush=True)
+            total, started = 0.0, time.monotonic()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="holds photos, flash/train and noise/train")
+    parser.add_argument("--run", type=Path, default=core.CHECKOUT / "models/train/runs/denoise")
+    parser.add_argument("--steps", type=int, default=60000)
+    parser.add_argument("--seed", type=int, default=1)
+    train(**vars(parser.parse_args()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The U-Net, on (patch, row, column, channel) tensors at half the image's size."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+Convolve = Callable[[Tensor, Tensor, Tensor, Tensor | None, bool], Tensor]
+
+WIDTHS = (32, 64, 96)
+BLOCKS = (1, 2, 2)
+
+
+def fold(x: Tensor) -> Tensor:
+    """Moves each 2x2 group of pixels into the channels of one."""
+    return x.unflatten(2, (-1, 2)).unflatten(1, (-1, 2)).transpose(2, 3).flatten(3)
+
+
+def unfold(x: Tensor) -> Tensor:
+    return x.unflatten(3, (2, 2, -1)).transpose(2, 3).flatten(3, 4).flatten(1, 2)
+
+
+class Layer(nn.Module):
+    def __init__(self, side: int, inputs: int, outputs: int, gain: float) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(
+            torch.randn(side, side, inputs, outputs) * gain / (side * inputs**0.5)
+        )
+        self.bias = nn.Parameter(torch.zeros(outputs))
+
+    def mix(self, x: Tensor) -> Tensor:
+        return torch.addmm(self.bias, x.flatten(0, 2), self.weight[0, 0]).unflatten(0, x.shape[:3])
+
+
+class Block(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.first = Layer(3, width, width, 1.2)
+        self.second = Layer(3, width, width, 0.4)
+
+    def forward(self, x: Tensor, convolve: Convolve) -> Tensor:
+        hidden = convolve(x, self.first.weight, self.first.bias, None, True)
+        return convolve(hidden, self.second.weight, self.second.bias, x, False)
+
+
+class UNet(nn.Module):
+    whitening: Tensor
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        levels = list(zip(WIDTHS, BLOCKS, strict=True))
+
+        def blocks(width: int, count: int) -> nn.ModuleList:
+            return nn.ModuleList(Block(width) for _ in range(count))
+
+        self.register_buffer("whitening", torch.eye(inputs))
+        self.stem = Layer(3, inputs, WIDTHS[0], 1)
+        self.encoder = nn.ModuleList(blocks(*level) for level in levels)
+        self.down = nn.ModuleList(Layer(1, 4 * a, b, 1) for a, b in pairwise(WIDTHS))
+        self.up = nn.ModuleList(Layer(1, b, 4 * a, 0.5) for a, b in pairwise(WIDTHS))
+        self.decoder = nn.ModuleList(blocks(*level) for level in levels[:-1])
+        self.head = Layer(3, WIDTHS[0], outputs, 0)
+
+    def whiten(self, samples: Tensor) -> None:
+        """Fine detail is faint beside brightness, and is learned late unless it is lifted."""
+        rows = samples.flatten(0, -2)
+        powers, axes = torch.linalg.eigh(rows.T @ rows / len(rows))
+        self.whitening.copy_(axes * (powers + 0.015**2).rsqrt() @ axes.T)
+
+    def stem_taps(self) -> Tensor:
+        return self.whitening @ self.stem.weight
+
+    def _level(self, x: Tensor, level: int, convolve: Convolve) -> Tensor:
+        for block in self.encoder[level].children():
+            x = block(x, convolve)
+        if level < len(self.down):
+            deeper = self._level(Layer.mix(self.down[level], fold(x)), level + 1, convolve)
+            x = x + unfold(Layer.mix(self.up[level], deeper))
+            for block in self.decoder[level].children():
+                x = block(x, convolve)
+        return x
+
+    def forward(self, x: Tensor, convolve: Convolve) -> Tensor:
+        x = self._level(convolve(x, self.stem_taps(), self.stem.bias, None, False), 0, convolve)
+        return convolve(x, self.head.weight, self.head.bias, None, False)
