@@ -1,0 +1,170 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""A GIMP window, in German, worked with keys and the mouse."""
+
+import contextlib
+import os
+import subprocess
+import time
+
+import numpy as np
+import pytest
+from gimp_pictures import assert_same, flash_pair, scene, stored, with_noise
+from gimp_session import Session
+from PIL import ImageGrab
+
+PHOTO, FLASH = map(stored, flash_pair(640, 480))
+PREFERENCES = """
+(show-welcome-dialog no)
+(config-version "3.999.0")
+(check-updates no)
+(num-processors 7)
+(plug-in-path "${gimp_dir}/plug-ins")
+(save-session-info no)
+"""
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.2)
+    return result
+
+
+@contextlib.contextmanager
+def running(command, **options):
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+class Desktop:
+    def __init__(self, display):
+        self.display = display
+
+    def do(self, *words):
+        environment = os.environ | {"DISPLAY": self.display}
+        done = subprocess.run(
+            ["xdotool", *map(str, words)], env=environment, capture_output=True, text=True
+        )
+        return done.stdout.strip()
+
+    def find(self, program):
+        return self.do("search", "--onlyvisible", "--classname", f"^{program}$").split()[-1:]
+
+    def focus(self, program):
+        [window] = wait_for(lambda: self.find(program))
+        self.do("windowactivate", "--sync", window)
+
+    def locate(self, pixels):
+        """Where this row of pixels is on the screen at 100%, or None."""
+        screen = ImageGrab.grab(xdisplay=self.display)
+        index = screen.tobytes().find(pixels.tobytes())
+        return None if index < 0 else divmod(index // 3, screen.width)[::-1]
+
+    def drag(self, x, y, by_x, by_y):
+        self.do("mousemove", x, y, "mousedown", 1, "mousemove", x + by_x, y + by_y, "mouseup", 1)
+
+
+@pytest.fixture(scope="module")
+def desktop():
+    server = ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp"]
+    with running(server, stdout=subprocess.PIPE, text=True) as xvfb:
+        display = f":{xvfb.stdout.readline().strip()}"
+        with running(["openbox"], env=os.environ | {"DISPLAY": display}):
+            yield Desktop(display)
+
+
+@pytest.fixture(scope="module")
+def window(desktop, console, tmp_path_factory):
+    """It has a settings folder of its own, since GIMP stores the labels of one language."""
+    folder = tmp_path_factory.mktemp("settings") / "Jürgen's 設定"
+    folder.mkdir()
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
+    (folder / "gimprc").write_text(PREFERENCES)
+    (folder / "plug-ins").mkdir()
+    for name in ("flashgrain", "python-eval"):  # scanning all of GIMP's takes long
+        (folder / "plug-ins" / name).symlink_to(console.plug_in_folder(name))
+    with Session(
+        ["gimp", "--new-instance", "--no-splash"],
+        DISPLAY=desktop.display,
+        GIMP3_DIRECTORY=str(folder),
+        LOCPATH=str(folder),
+        LC_ALL="de_DE.UTF-8",
+        LANGUAGE="de",
+        NO_AT_BRIDGE="1",
+    ) as session:
+        yield session
+
+
+def open_pair(window):
+    photo = window.new_image(PHOTO)
+    image = photo.get_image()
+    flash = window.add_layer(image, FLASH, "second")
+    image.set_selected_layers([photo])
+    window.show(image)
+    return photo, flash
+
+
+def test_labels_are_translated(window):
+    assert "rauschen" in window.menu_label("denoise").lower()
+    assert "rauschen" in window.operation_key("gimp:menu-label").lower()
+    assert window.filter_ranges(window.new_image(PHOTO))["amount"][0] != "Amount"
+
+
+def test_the_preview_shows_the_result_pans_and_can_be_cancelled(window, desktop):
+    reference, flash = open_pair(window)
+    window.run("denoise", reference, flash=flash)
+    result = window.read(reference)
+    photo, _ = open_pair(window)
+    window.send("run", "denoise", photo, "INTERACTIVE")
+
+    middle, corner = np.s_[240, 300:340], np.s_[5, 0:40]
+    x, y = wait_for(lambda: desktop.locate(result[middle]))
+    assert desktop.locate(PHOTO[middle]) and not desktop.locate(result[corner])
+    desktop.drag(x, y, 150, 150)
+    wait_for(lambda: desktop.locate(result[corner]))
+
+    desktop.focus("flashgrain")
+    desktop.do("key", "Escape")
+    assert window.receive() == "cancel"
+    assert not photo.get_image().is_dirty()
+
+
+def test_a_typed_value_is_applied_undone_in_one_step_and_repeated(window, desktop, command):
+    photo, flash = open_pair(window)
+    window.send("run", "denoise", photo, "INTERACTIVE")
+    desktop.focus("flashgrain")
+    desktop.do("key", *["Tab"] * 6, "ctrl+a", "0", "comma", "5", "Tab")
+    desktop.do("key", "alt+o")
+    assert window.receive() == "success"
+    expected = command.denoise(PHOTO, flash=FLASH, strength=0.5)
+    assert_same(window.read_visible(photo.get_image()), expected)
+
+    desktop.focus("gimp")
+    desktop.do("key", "ctrl+z")
+    wait_for(lambda: not photo.get_image().is_dirty())
+    assert np.array_equal(window.read(photo), PHOTO) and flash.get_visible()
+
+    other, _ = open_pair(window)
+    window.run("denoise", other, "WITH_LAST_VALS")
+    assert_same(window.read(other), expected)
+
+
+def test_the_match_dialog_adds_a_filter_in_one_undo_step(window, desktop):
+    image = window.new_image(stored(with_noise(scene(384, 320), 0.03))).get_image()
+    element = window.add_layer(image, stored(scene(64, 64)), "element")
+    window.select(image, 20, 20, 340, 280)
+    window.show(image)
+    window.send("run", "match", element, "INTERACTIVE")
+    desktop.focus("flashgrain")
+    desktop.do("key", "alt+o")
+    assert window.receive() == "success"
+    assert window.filter_settings(element)[0]["profile"]
+
+    desktop.focus("gimp")
+    desktop.do("key", "ctrl+z")
+    wait_for(lambda: not image.is_dirty())
+    assert not element.get_filters() and not image.get_channels()
