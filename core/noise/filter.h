@@ -12,6 +12,11 @@
 /* Frequencies from 0 to half a cycle a pixel, or lags from 0. */
 #define FG_GRID_SIDE 17
 
+/* The distinct entries of a symmetric matrix across the channels, diagonal first. */
+#define FG_PAIRS 6
+static const int fg_pair_first[FG_PAIRS] = {0, 1, 2, 0, 0, 1};
+static const int fg_pair_second[FG_PAIRS] = {0, 1, 2, 1, 2, 2};
+
 typedef struct {
   int radius;
   float taps[FG_FILTER_REACH + 1][FG_FILTER_REACH + 1][3][3];

@@ -13,11 +13,6 @@
 
 static const char *const gain_keys[3] = {"red", "green", "blue"};
 
-/* A tap's matrix is symmetric, so a line holds six of its entries. */
-enum { TAP_ENTRIES = 6 };
-static const int tap_rows[TAP_ENTRIES] = {0, 1, 2, 0, 0, 1};
-static const int tap_columns[TAP_ENTRIES] = {0, 1, 2, 1, 2, 2};
-
 static char *tap_key(int y, int x) {
   return g_strdup_printf("tap-%d-%d", y, x);
 }
@@ -73,11 +68,11 @@ static gboolean read_filter(GKeyFile *file, FgFilter *filter, GError **error) {
   for (int y = 0; y <= filter->radius; y++)
     for (int x = 0; x <= y; x++) {
       g_autofree char *key = tap_key(y, x);
-      float entries[TAP_ENTRIES] = {0};
-      if (!read_numbers(file, key, entries, TAP_ENTRIES, -FG_PROFILE_TAP, FG_PROFILE_TAP, error))
+      float entries[FG_PAIRS] = {0};
+      if (!read_numbers(file, key, entries, FG_PAIRS, -FG_PROFILE_TAP, FG_PROFILE_TAP, error))
         return FALSE;
-      for (int i = 0; i < TAP_ENTRIES; i++) {
-        int row = tap_rows[i], column = tap_columns[i];
+      for (int i = 0; i < FG_PAIRS; i++) {
+        int row = fg_pair_first[i], column = fg_pair_second[i];
         filter->taps[y][x][row][column] = filter->taps[y][x][column][row] = entries[i];
         filter->taps[x][y][row][column] = filter->taps[x][y][column][row] = entries[i];
       }
@@ -140,10 +135,10 @@ char *fg_profile_write(const FgLook *look) {
   for (int y = 0; y <= look->filter.radius; y++)
     for (int x = 0; x <= y; x++) {
       g_autofree char *key = tap_key(y, x);
-      float entries[TAP_ENTRIES];
-      for (int i = 0; i < TAP_ENTRIES; i++)
-        entries[i] = look->filter.taps[y][x][tap_rows[i]][tap_columns[i]];
-      write_numbers(text, key, entries, TAP_ENTRIES);
+      float entries[FG_PAIRS];
+      for (int i = 0; i < FG_PAIRS; i++)
+        entries[i] = look->filter.taps[y][x][fg_pair_first[i]][fg_pair_second[i]];
+      write_numbers(text, key, entries, FG_PAIRS);
     }
   /* Last, so that a file cut off anywhere is noticed. */
   g_string_append_printf(text, "radius=%d\n", look->filter.radius);

@@ -12,10 +12,11 @@
 enum { SIDE = FG_BLOCK_SIDE, QUARTER = SIDE / 2, SCAN_WIDTH = 512, SCAN_HEIGHT = 64 };
 enum { PHOTO_BLOCKS = 4096, MOST_BLOCKS = 3 * PHOTO_BLOCKS };
 
-/* Past these, a tone is clipped too hard to show its noise. */
+/* Past these, a channel is clipped too hard to show its noise. */
 #define DARKEST 0.004F
-#define LIGHTEST 0.98F
-#define LARGEST_VALUE 1e3F
+#define LIGHTEST 0.97F
+#define LARGEST_SUM 1e3F
+#define OPAQUE 0.999F
 /* Far below one 16-bit step. */
 #define LEAST_DEVIATION 2e-6F
 #define UNEVEN_DEVIATION 0.05F
@@ -30,36 +31,20 @@ typedef struct {
   FgSquare cosines;
 } Job;
 
-static void multiply_turned(const FgSquare left, const FgSquare right, FgSquare out) {
-  for (int i = 0; i < SIDE; i++) {
-    float sums[SIDE] = {0};
-    for (int k = 0; k < SIDE; k++)
-#pragma GCC unroll 1
-      for (int j = 0; j < SIDE; j++)
-        sums[j] += left[k][i] * right[k][j];
-    memcpy(out[i], sums, sizeof sums);
-  }
-}
-
-void fg_square_transform(const FgSquare transposed, const FgSquare in, FgSquare out) {
-  FgSquare half;
-  multiply_turned(in, transposed, half);
-  multiply_turned(half, transposed, out);
-}
-
 static gboolean is_usable(const FlashgrainBuffer *tile, int left, int top) {
-  float sum = 0;
-  gboolean sound = TRUE;
+  float means[4] = {0}, size = 0;
   for (int y = 0; y < QUARTER; y++) {
     const float *pixel = fg_buffer_pixel(tile, left, top + y);
     for (int x = 0; x < QUARTER; x++, pixel += 4) {
-      sound &=
-          pixel[3] > 0.99F && fabsf(pixel[0]) + fabsf(pixel[1]) + fabsf(pixel[2]) < LARGEST_VALUE;
-      sum += pixel[0] + pixel[1] + pixel[2];
+      size += fabsf(pixel[0]) + fabsf(pixel[1]) + fabsf(pixel[2]);
+      for (int c = 0; c < 4; c++)
+        means[c] += pixel[c] * (1.F / (QUARTER * QUARTER));
     }
   }
-  float mean = sum / (3 * QUARTER * QUARTER);
-  return sound && mean > DARKEST && mean < LIGHTEST;
+  gboolean usable = size < LARGEST_SUM && means[3] > OPAQUE;
+  for (int c = 0; c < 3; c++)
+    usable &= means[c] > DARKEST && means[c] < LIGHTEST;
+  return usable;
 }
 
 static gboolean scan_tile(int number, FgWorker *worker, gpointer data) {

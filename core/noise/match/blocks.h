@@ -6,13 +6,10 @@
 #define FG_NOISE_BLOCKS_H
 
 #include "flashgrain.h"
+#include "noise/match/square.h"
 
-#define FG_BLOCK_SIDE 16
-
-typedef float FgSquare[FG_BLOCK_SIDE][FG_BLOCK_SIDE];
-
-/* out = matrix * in * matrix', given the transposed matrix. */
-void fg_square_transform(const FgSquare transposed, const FgSquare in, FgSquare out);
+/* As many as a square of 48 pixels holds. */
+#define FG_LEAST_BLOCKS 25
 
 typedef struct {
   FgSquare spectrum[3]; /* each channel's orthonormal cosine transform */

@@ -17,14 +17,19 @@ enum { PRIORS = 3 * 3 * TONES + 2, MOST_RESIDUALS = PRIORS + 3 * FG_MOST_LEVELS 
 #define OUTLIER_BELOW 0.4F
 /* What is expected of the gains, which decides the tones that a photo lacks. */
 #define GAIN_SIZE 1.5F
-#define GAIN_STEP 0.15F
-#define GAIN_STEP_BETWEEN_CHANNELS 0.06F
+#define GAIN_STEP 0.12F
+#define GAIN_STEP_BETWEEN_CHANNELS 0.05F
 
 typedef struct {
   float residuals[MOST_RESIDUALS];
   float slopes[UNKNOWNS][MOST_RESIDUALS];
   FgMoments moments[FG_MOST_LEVELS];
 } Work;
+
+/* The phones' read noise goes about so with their shot noise. */
+static float usual_log_read(const FgLook *look) {
+  return 1.7F * look->log_shot + 2.F;
+}
 
 static float *unknown(FgLook *look, int index) {
   float *others[] = {&look->log_shot, &look->log_read, &look->saturation};
@@ -42,6 +47,11 @@ static void move(FgLook *look, int index, float by) {
   *value = CLAMP(*value + by, least, most);
 }
 
+void fg_levels_scale(FgLook *look, float log_variance) {
+  move(look, SHOT, log_variance);
+  move(look, READ, usual_log_read(look) - look->log_read);
+}
+
 static float *add_priors(const FgLook *look, float *out) {
   for (int c = 0; c < 3; c++)
     for (int tone = 0; tone < TONES; tone++) {
@@ -52,8 +62,7 @@ static float *add_priors(const FgLook *look, float *out) {
       *out++ = step / GAIN_STEP;
       *out++ = (step - next[tone] + next[before]) / GAIN_STEP_BETWEEN_CHANNELS;
     }
-  /* The phones' read noise goes about so with their shot noise. */
-  *out++ = (look->log_read - (1.7F * look->log_shot + 2.F)) / 1.F;
+  *out++ = (look->log_read - usual_log_read(look)) / 1.F;
   *out++ = (look->saturation - 1) / 0.5F;
   return out;
 }

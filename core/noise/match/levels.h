@@ -18,6 +18,9 @@ typedef struct {
   float trust[FG_MOST_LEVELS]; /* 0..1 */
 } FgLevels;
 
+/* Makes the noise about exp(log_variance) times as strong, as a change of ISO would. */
+void fg_levels_scale(FgLook *look, float log_variance);
+
 /* Improves all of the look but its phone and its filter. Returns the misfit that is left. */
 double fg_levels_fit(const FgLevels *levels, const FgFlow *flow, FgLook *look, int steps);
 

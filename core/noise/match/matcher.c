@@ -10,9 +10,9 @@
 #include <math.h>
 #include <string.h>
 
-/* As many as a square of 48 pixels holds. */
-#define LEAST_BLOCKS 25
 #define ROUNDS 6
+/* Until the levels fit, their errors look like texture, so only the last rounds take it out. */
+#define PURE_ROUNDS 3
 #define PHONE_ROUND 2
 
 struct FlashgrainMatcher {
@@ -64,7 +64,7 @@ static gboolean match(const FgBlocks *blocks, const FgFlow *flow, FgLook *look,
   g_autoptr(FgMeasure) measure = fg_measure_new(blocks, flow, look);
   for (int round = 0; round < ROUNDS; round++) {
     FgRunPart part;
-    if (!fg_measure_refine(measure, look,
+    if (!fg_measure_refine(measure, look, round >= ROUNDS - PURE_ROUNDS,
                            fg_run_part(&part, run, 1. * round / ROUNDS, (round + 1.) / ROUNDS),
                            error))
       return FALSE;
@@ -79,7 +79,7 @@ static gboolean match(const FgBlocks *blocks, const FgFlow *flow, FgLook *look,
 
 char *flashgrain_matcher_profile(const FlashgrainMatcher *matcher, const FlashgrainRun *run,
                                  GError **error) {
-  if (matcher->blocks.count < LEAST_BLOCKS) {
+  if (matcher->blocks.count < FG_LEAST_BLOCKS) {
     g_set_error_literal(error, FLASHGRAIN_ERROR, FLASHGRAIN_ERROR_UNMEASURABLE,
                         _("The reference has too little to measure: it needs an opaque area of "
                           "48 x 48 pixels that is not black, white or one flat colour"));

@@ -2,6 +2,7 @@
 
 #include "noise/match/measure.h"
 
+#include "noise/match/spectrum.h"
 #include "noise/profile.h"
 #include "parallel.h"
 
@@ -9,29 +10,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SIDE = FG_BLOCK_SIDE, AREA = SIDE * SIDE, PAIRS = 6, TASKS = 16 };
-G_STATIC_ASSERT(FG_GRID_SIDE == SIDE + 1);
+enum { SIDE = FG_BLOCK_SIDE, AREA = SIDE * SIDE, TASKS = 16 };
 
 /* The share of blocks that the first guess comes from. */
 #define QUIET_SHARE 0.05F
 /* The reach of a coefficient's neighbourhood, in coefficients. */
 #define NEIGHBOURHOOD 2.5F
 /* A neighbourhood with this much of the noise's power halves a coefficient's weight. */
-#define HALF_WEIGHT_POWER 1.2F
-/* A colour measured on this many whole blocks of noise alone is half trusted. */
-#define HALF_TRUST_BLOCKS 10.F
+#define HALF_WEIGHT_POWER 0.8F
+/* A colour that holds this share of all that was measured is half trusted. */
+#define HALF_TRUST_SHARE 0.01F
 /* Keeps a frequency at which nothing was found from shutting out its neighbours. */
-#define LEAST_POWER 1e-3F
-#define TINY 1e-12F
+#define LEAST_POWER 3e-3F
+#define TINY 1e-20F
 
-static const int pair_first[PAIRS] = {0, 1, 2, 0, 0, 1}, pair_second[PAIRS] = {0, 1, 2, 1, 2, 2};
-
-typedef struct {
-  FgSquare power[PAIRS]; /* between the channels of noise scaled to unit deviation */
-  FgSquare weight;
-} Sums;
-
-/* One block's weighted power, and what the last measurement led us to expect. */
+/* Weighted power, and what the last measurement led us to expect of it. */
 typedef struct {
   float found[3], expected[3], weight;
 } Tally;
@@ -39,143 +32,104 @@ typedef struct {
 struct FgMeasure {
   const FgBlocks *blocks;
   const FgFlow *flow;
-  FgSquare spectrum[PAIRS]; /* each channel's own has a mean of 1 */
+  FgSpectrum spectrum;
   FgSquare nearness, neighbours;
   float linearity[3];
   FgLevels levels;
-  Sums sums[TASKS];
+  FgSums sums[TASKS];
   /* One for each block. */
   float (*colours)[3]; /* clean */
   FgMoments *moments;
   Tally *tallies;
 };
 
-/* The mean and the two slopes of a block are the picture's, however flat it is. */
-static gboolean is_measured(int v, int u) {
-  return u + v > 1;
-}
-
-/* Also moves each colour to the clean one that noise would shift to the block's. */
+/* Also moves each colour towards the clean one that noise would shift to the block's. */
 static void predict(FgMeasure *measure, const FgLook *look) {
   const FgBlocks *blocks = measure->blocks;
-  for (int step = 0; step < 2; step++) {
-    fg_curve_kernels(fg_isa())->moments(measure->flow, look, measure->colours, blocks->count,
-                                        measure->moments);
-    for (int i = 0; i < blocks->count; i++)
-      for (int c = 0; c < 3 && !blocks->items[i].paired; c++)
-        measure->colours[i][c] = blocks->items[i].colour[c] - measure->moments[i].mean[c];
-  }
+  for (int i = 0; i < blocks->count; i++)
+    for (int c = 0; c < 3; c++)
+      measure->colours[i][c] =
+          blocks->items[i].colour[c] - (blocks->items[i].paired ? 0 : measure->moments[i].mean[c]);
+  fg_curve_kernels(fg_isa())->moments(measure->flow, look, measure->colours, blocks->count,
+                                      measure->moments);
 }
 
 /* Each coefficient's power in brightness, where most texture lies, over the noise's. */
-static void excess_power(const FgMeasure *measure, int index, FgSquare excess) {
+static void relative_power(const FgMeasure *measure, int index, FgSquare out) {
   const FgSquare *x = measure->blocks->items[index].spectrum;
   const float *deviation = measure->moments[index].deviation;
-  float shares[3], products[PAIRS];
-  for (int c = 0; c < 3; c++)
-    shares[c] = 1 / (deviation[c] * deviation[c]);
-  for (int p = 0; p < PAIRS; p++)
-    products[p] = (p < 3 ? 1 : 2) / (deviation[pair_first[p]] * deviation[pair_second[p]]);
+  const float shares[3] = {1 / deviation[0], 1 / deviation[1], 1 / deviation[2]};
   for (int v = 0; v < SIDE; v++)
     for (int u = 0; u < SIDE; u++) {
       float brightness = shares[0] * x[0][v][u] + shares[1] * x[1][v][u] + shares[2] * x[2][v][u];
-      float expected = LEAST_POWER * (products[0] + products[1] + products[2]);
-      for (int p = 0; p < PAIRS; p++)
-        expected += products[p] * measure->spectrum[p][v][u];
-      excess[v][u] = brightness * brightness / expected;
+      out[v][u] = brightness * brightness / (measure->spectrum.brightness[v][u] + LEAST_POWER);
     }
 }
 
-static void weigh(const FgMeasure *measure, int index, FgSquare weights) {
-  FgSquare excess, around;
-  excess_power(measure, index, excess);
-  fg_square_transform(measure->nearness, excess, around);
-  float half = HALF_WEIGHT_POWER, pw = 0;
+static void weigh(const FgMeasure *measure, int index, FgSquare weights, FgSums *sums) {
+  FgSquare own, near;
+  relative_power(measure, index, own);
+  fg_square_transform(measure->nearness, own, near);
+  float half = HALF_WEIGHT_POWER;
   for (int v = 0; v < SIDE; v++)
     for (int u = 0; u < SIDE; u++) {
-      float ratio = (around[v][u] - excess[v][u]) / (measure->neighbours[v][u] * half);
-      ratio *= ratio;
-      weights[v][u] = 1 / (1 + ratio * ratio * (1 - pw + pw * ratio));
+      float around = (near[v][u] - own[v][u]) / measure->neighbours[v][u];
+      float square = MIN(around * around / (half * half), 1e8F);
+      float weight = weights[v][u] = 1 / (1 + square * square);
+      sums->of[FG_SUM_OWN][v][u] += weight * own[v][u];
+      sums->of[FG_SUM_AROUND][v][u] += weight * around;
+      sums->of[FG_SUM_AROUND_SQUARED][v][u] += weight * around * around;
+      sums->of[FG_SUM_OWN_AROUND][v][u] += weight * around * own[v][u];
     }
 }
 
-static void add_block(const FgMeasure *measure, int index, FgSquare weights, Sums *sums) {
-  const FgBlock *block = &measure->blocks->items[index];
+static void add_block(const FgMeasure *measure, int index, FgSquare weights,
+                      FgSums *restrict sums) {
+  const FgSquare *x = measure->blocks->items[index].spectrum;
   const float *deviation = measure->moments[index].deviation;
   Tally *tally = &measure->tallies[index];
   weights[0][0] = weights[0][1] = weights[1][0] = 0;
   *tally = (Tally){0};
-  for (int p = 0; p < PAIRS; p++) {
-    int a = pair_first[p], b = pair_second[p];
+  for (int p = 0; p < FG_PAIRS; p++) {
+    int a = fg_pair_first[p], b = fg_pair_second[p];
     float scale = 1 / (deviation[a] * deviation[b]), found[SIDE] = {0}, expected[SIDE] = {0};
     for (int v = 0; v < SIDE; v++)
+#pragma GCC unroll 1
       for (int u = 0; u < SIDE; u++) {
-        float power = weights[v][u] * block->spectrum[a][v][u] * block->spectrum[b][v][u] * scale;
-        sums->power[p][v][u] += power;
+        float power = weights[v][u] * x[a][v][u] * x[b][v][u] * scale;
+        sums->of[FG_SUM_POWER + p][v][u] += power;
         found[u] += power;
-        expected[u] += weights[v][u] * measure->spectrum[p][v][u];
+        expected[u] += weights[v][u] * measure->spectrum.power[p][v][u];
       }
     for (int u = 0; p < 3 && u < SIDE; u++) {
       tally->found[p] += found[u];
       tally->expected[p] += expected[u];
     }
   }
-  for (int v = 0; v < SIDE; v++)
-    for (int u = 0; u < SIDE; u++)
-      sums->weight[v][u] += weights[v][u];
+  fg_square_add(sums->of[FG_SUM_WEIGHT], weights);
   tally->weight = (tally->expected[0] + tally->expected[1] + tally->expected[2]) / (3 * AREA);
-}
-
-static void fill(FgSquare square, float value) {
-  for (int v = 0; v < SIDE; v++)
-    for (int u = 0; u < SIDE; u++)
-      square[v][u] = value;
 }
 
 static gboolean measure_blocks(int task, G_GNUC_UNUSED FgWorker *worker, gpointer data) {
   FgMeasure *measure = data;
   int count = measure->blocks->count;
-  memset(&measure->sums[task], 0, sizeof(Sums));
+  FgSums *sums = memset(&measure->sums[task], 0, sizeof *sums);
   for (int i = task * count / TASKS; i < (task + 1) * count / TASKS; i++) {
     const FgBlock *block = &measure->blocks->items[i];
     FgSquare weights;
     if (block->paired)
-      fill(weights, block->evenness);
+      fg_square_fill(weights, block->evenness);
     else
-      weigh(measure, i, weights);
-    add_block(measure, i, weights, &measure->sums[task]);
+      weigh(measure, i, weights, sums);
+    add_block(measure, i, weights, sums);
   }
   return TRUE;
 }
 
-/* Returns in variances what each channel's spectrum was divided by. */
-static void update_spectrum(FgMeasure *measure, float variances[3]) {
-  for (int p = 0; p < PAIRS; p++) {
-    float(*spectrum)[SIDE] = measure->spectrum[p];
-    for (int v = 0; v < SIDE; v++)
-      for (int u = 0; u < SIDE; u++) {
-        double power = p < 3 ? TINY : 0, weight = TINY;
-        for (const Sums *sums = measure->sums; sums < measure->sums + TASKS; sums++) {
-          power += sums->power[p][v][u] + sums->power[p][u][v];
-          weight += sums->weight[v][u] + sums->weight[u][v];
-        }
-        spectrum[v][u] = power / weight;
-      }
-    spectrum[0][0] = spectrum[0][1] = spectrum[1][0] = (spectrum[1][1] + 2 * spectrum[0][2]) / 3;
-  }
-  for (int c = 0; c < 3; c++) {
-    variances[c] = 0;
-    for (int v = 0; v < SIDE; v++)
-      for (int u = 0; u < SIDE; u++)
-        variances[c] += measure->spectrum[c][v][u] / AREA;
-  }
-  for (int p = 0; p < PAIRS; p++) {
-    float scale = sqrtf(variances[pair_first[p]]) * sqrtf(variances[pair_second[p]]);
-    for (int v = 0; v < SIDE; v++)
-      for (int u = 0; u < SIDE; u++)
-        measure->spectrum[p][v][u] /= scale;
-  }
-}
+typedef struct {
+  Tally tally;
+  float colour[3]; /* weighted */
+} Cell;
 
 static int cell_of(const float colour[3]) {
   int cell = 0;
@@ -184,13 +138,9 @@ static int cell_of(const float colour[3]) {
   return cell;
 }
 
-static void update_levels(FgMeasure *measure, const FgLook *look) {
-  typedef struct {
-    Tally tally;
-    float colour[3];
-  } Cell;
-  g_autofree Cell *cells = g_new0(Cell, FG_MOST_LEVELS);
-  float total = TINY, linearity[3] = {TINY, TINY, TINY};
+/* Returns the total weight. */
+static float pool_blocks(FgMeasure *measure, Cell *cells) {
+  float total = TINY, linearity[3] = {0};
   for (int i = 0; i < measure->blocks->count; i++) {
     Cell *cell = &cells[cell_of(measure->blocks->items[i].colour)];
     const Tally *tally = &measure->tallies[i];
@@ -203,38 +153,46 @@ static void update_levels(FgMeasure *measure, const FgLook *look) {
       linearity[c] += tally->weight * measure->moments[i].linearity[c];
     }
   }
+  for (int c = 0; c < 3; c++)
+    measure->linearity[c] = linearity[c] / total;
+  return total;
+}
+
+static void update_levels(FgMeasure *measure, const FgLook *look, const float purity[3]) {
+  g_autofree Cell *cells = g_new0(Cell, FG_MOST_LEVELS);
+  float half_trust = HALF_TRUST_SHARE * pool_blocks(measure, cells);
   FgLevels *levels = &measure->levels;
   levels->count = 0;
   for (const Cell *cell = cells; cell < cells + FG_MOST_LEVELS; cell++) {
-    float weight = cell->tally.weight;
-    if (!(weight > 1e-4F * MIN(total, 1000)))
+    const Tally *tally = &cell->tally;
+    if (!(tally->weight > 0.005F * half_trust))
       continue;
     int i = levels->count++;
-    levels->trust[i] = weight / (weight + HALF_TRUST_BLOCKS);
+    levels->trust[i] = tally->weight / (tally->weight + half_trust);
     for (int c = 0; c < 3; c++) {
-      levels->colours[i][c] = cell->colour[c] / weight;
+      levels->colours[i][c] = cell->colour[c] / tally->weight;
       levels->log_deviations[i][c] =
-          logf(cell->tally.found[c] / cell->tally.expected[c] + TINY) / 2;
+          logf(purity[c] * tally->found[c] / (tally->expected[c] + TINY) + TINY) / 2;
     }
   }
   /* So far each is relative to the look's. */
-  fg_curve_kernels(fg_isa())->moments(measure->flow, look, levels->colours, levels->count,
-                                      measure->moments);
-  for (int c = 0; c < 3; c++) {
-    measure->linearity[c] = linearity[c] / total;
-    for (int i = 0; i < levels->count; i++)
-      levels->log_deviations[i][c] += logf(measure->moments[i].deviation[c]);
-  }
+  g_autofree FgMoments *moments = g_new(FgMoments, levels->count);
+  fg_curve_kernels(fg_isa())->moments(measure->flow, look, levels->colours, levels->count, moments);
+  for (int i = 0; i < levels->count; i++)
+    for (int c = 0; c < 3; c++)
+      levels->log_deviations[i][c] += logf(moments[i].deviation[c]);
 }
 
-gboolean fg_measure_refine(FgMeasure *measure, const FgLook *look, const FlashgrainRun *run,
-                           GError **error) {
+gboolean fg_measure_refine(FgMeasure *measure, const FgLook *look, gboolean purify,
+                           const FlashgrainRun *run, GError **error) {
   predict(measure, look);
   if (!fg_parallel(TASKS, measure_blocks, measure, run, error))
     return FALSE;
-  update_levels(measure, look);
-  float variances[3];
-  update_spectrum(measure, variances);
+  for (int task = 1; task < TASKS; task++)
+    for (int i = 0; i < FG_SUMS; i++)
+      fg_square_add(measure->sums->of[i], measure->sums[task].of[i]);
+  update_levels(measure, look,
+                fg_spectrum_from_sums(measure->sums, purify, &measure->spectrum).purity);
   return TRUE;
 }
 
@@ -243,29 +201,44 @@ static int compare_floats(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
-/* Takes the spectrum from the quietest blocks, and returns their variances over the look's. */
-static void measure_quietest(FgMeasure *measure, float variances[3]) {
+/* Takes the spectrum from the quietest blocks, and returns their log variance over the look's. */
+static float measure_quietest(FgMeasure *measure) {
   int count = measure->blocks->count;
   g_autofree float *powers = g_new0(float, 2 * (gsize)count);
   float *sorted = powers + count;
   for (int i = 0; i < count; i++) {
-    FgSquare excess;
-    excess_power(measure, i, excess);
+    FgSquare own;
+    relative_power(measure, i, own);
     for (int v = 0; v < SIDE; v++)
       for (int u = 0; u < SIDE; u++)
-        powers[i] += is_measured(v, u) ? excess[v][u] : 0;
+        powers[i] += fg_is_measured(v, u) ? own[v][u] : 0;
     sorted[i] = powers[i];
   }
   qsort(sorted, count, sizeof *sorted, compare_floats);
-  float limit = sorted[MIN(MAX((int)(QUIET_SHARE * count), 8), count - 1)];
-  memset(measure->sums, 0, sizeof measure->sums);
+  float limit = sorted[MAX((int)(QUIET_SHARE * count), FG_LEAST_BLOCKS / 3)];
+  memset(measure->sums, 0, sizeof(FgSums));
   for (int i = 0; i < count; i++)
     if (powers[i] <= limit || measure->blocks->items[i].paired) {
       FgSquare weights;
-      fill(weights, measure->blocks->items[i].evenness);
+      fg_square_fill(weights, measure->blocks->items[i].evenness);
       add_block(measure, i, weights, measure->sums);
     }
-  update_spectrum(measure, variances);
+  FgSpectrumScale scale = fg_spectrum_from_sums(measure->sums, FALSE, &measure->spectrum);
+  return logf((scale.variance[0] + scale.variance[1] + scale.variance[2]) / 3);
+}
+
+static void find_neighbourhoods(FgMeasure *measure) {
+  FgSquare ones, nearness;
+  for (int v = 0; v < SIDE; v++)
+    for (int u = 0; u < SIDE; u++)
+      nearness[v][u] = expf(-(u - v) * (u - v) / (2 * NEIGHBOURHOOD * NEIGHBOURHOOD));
+  memcpy(measure->nearness, nearness, sizeof nearness);
+  fg_square_fill(ones, 1);
+  ones[0][0] = 0;
+  fg_square_transform(nearness, ones, measure->neighbours);
+  for (int v = 0; v < SIDE; v++)
+    for (int u = 0; u < SIDE; u++)
+      measure->neighbours[v][u] -= ones[v][u];
 }
 
 FgMeasure *fg_measure_new(const FgBlocks *blocks, const FgFlow *flow, FgLook *look) {
@@ -273,29 +246,13 @@ FgMeasure *fg_measure_new(const FgBlocks *blocks, const FgFlow *flow, FgLook *lo
   measure->blocks = blocks;
   measure->flow = flow;
   measure->colours = g_malloc_n(blocks->count, sizeof *measure->colours);
-  measure->moments = g_new(FgMoments, blocks->count);
+  measure->moments = g_new0(FgMoments, blocks->count);
   measure->tallies = g_new(Tally, blocks->count);
-  for (int i = 0; i < blocks->count; i++)
-    memcpy(measure->colours[i], blocks->items[i].colour, sizeof *measure->colours);
-  for (int v = 0; v < SIDE; v++)
-    for (int u = 0; u < SIDE; u++)
-      measure->nearness[v][u] = expf(-(u - v) * (u - v) / (2 * NEIGHBOURHOOD * NEIGHBOURHOOD));
-  FgSquare ones;
-  fill(ones, 1);
-  ones[0][0] = 0;
-  fg_square_transform(measure->nearness, ones, measure->neighbours);
-  for (int v = 0; v < SIDE; v++)
-    for (int u = 0; u < SIDE; u++)
-      measure->neighbours[v][u] -= ones[v][u];
-  for (int c = 0; c < 3; c++)
-    fill(measure->spectrum[c], 1);
+  find_neighbourhoods(measure);
+  fg_square_fill(measure->spectrum.brightness, 3);
   for (int round = 0; round < 3; round++) {
-    float variances[3];
     predict(measure, look);
-    measure_quietest(measure, variances);
-    float change = logf(variances[0] + variances[1] + variances[2]) - logf(3);
-    look->log_shot = CLAMP(look->log_shot + change, -25, -1);
-    look->log_read = CLAMP(look->log_read + 1.7F * change, -30, -1);
+    fg_levels_scale(look, measure_quietest(measure));
   }
   return measure;
 }
@@ -312,18 +269,5 @@ const FgLevels *fg_measure_levels(const FgMeasure *measure) {
 }
 
 void fg_measure_filter(const FgMeasure *measure, FgFilter *filter) {
-  FgGrid grid;
-  float kept[3];
-  /* The curves and clipping turn some of the filter's output into noise that is nearly white. */
-  for (int c = 0; c < 3; c++)
-    kept[c] = 1 - 0.7F * (1 - CLAMP(measure->linearity[c], 0.7F, 1));
-  for (int v = 0; v <= SIDE; v++)
-    for (int u = 0; u <= SIDE; u++)
-      for (int p = 0; p < PAIRS; p++) {
-        int a = pair_first[p], b = pair_second[p];
-        float power = measure->spectrum[p][MIN(v, SIDE - 1)][MIN(u, SIDE - 1)];
-        power -= a == b ? 1 - kept[a] * kept[a] : 0;
-        grid.at[v][u][a][b] = grid.at[v][u][b][a] = power / (kept[a] * kept[b]);
-      }
-  fg_filter_from_spectrum(&grid, filter);
+  fg_spectrum_filter(&measure->spectrum, measure->linearity, filter);
 }

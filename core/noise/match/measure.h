@@ -18,9 +18,10 @@ FgMeasure *fg_measure_new(const FgBlocks *blocks, const FgFlow *flow, FgLook *lo
 void fg_measure_free(FgMeasure *measure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FgMeasure, fg_measure_free)
 
-/* Measures again, judging what is noise by the look and by the last spectrum. */
-gboolean fg_measure_refine(FgMeasure *measure, const FgLook *look, const FlashgrainRun *run,
-                           GError **error);
+/* Measures again, judging what is noise by the look and by the last spectrum.
+ * purify is that of fg_spectrum_from_sums(). */
+gboolean fg_measure_refine(FgMeasure *measure, const FgLook *look, gboolean purify,
+                           const FlashgrainRun *run, GError **error);
 
 const FgLevels *fg_measure_levels(const FgMeasure *measure);
 void fg_measure_filter(const FgMeasure *measure, FgFilter *filter);

@@ -23,7 +23,9 @@ CURVE_LIMIT = 2.0
 TOE_SLOPE = 0.25
 # How fast the log variances of shot and read noise rise with log ISO: in theory, and at least.
 NOMINAL_RISE = torch.tensor([1.0, 2.0])
-LEAST_RISE = 0.3
+LEAST_RISE = 0.2
+# The kind of each term in a channel's variance: light in the three channels, then read noise.
+SHOT_OR_READ = [0, 0, 0, 1]
 
 
 def stop_weights(iso: Tensor) -> Tensor:
@@ -43,7 +45,6 @@ class Flow(nn.Module):
         cameras = len(CAMERAS)
         self.level = nn.Parameter(torch.tensor([-8.5, -12.0]).repeat(cameras, 1))
         self.rise = nn.Parameter(torch.zeros(cameras, STOPS - 1, 2))
-        # Rows are channels; columns are the light in each channel, then read noise.
         self.log_colour = nn.Parameter(torch.cat([torch.eye(3) - 1.5, torch.zeros(3, 1)], 1))
         self.camera_colour = nn.Parameter(torch.zeros(cameras, 3, 4))
         self.camera_bias = nn.Parameter(torch.zeros(cameras, WIDTH))
@@ -84,12 +85,16 @@ class Flow(nn.Module):
         taps = torch.einsum("ns,nsyxij->nyxij", stop_weights(iso), self.stop_taps()[camera])
         return by_offset(taps)
 
+    def log_terms(self, camera: Tensor, iso: Tensor) -> Tensor:
+        """(count, channel, term) of the sensor's variance."""
+        levels = torch.einsum("ns,nsk->nk", stop_weights(iso), self.log_variances()[camera])
+        return self.colour()[camera].log() + levels[:, None, SHOT_OR_READ]
+
     def condition(
         self, clean: Tensor, camera: Tensor, iso: Tensor, log_gain: Tensor | float = 0.0
     ) -> tuple[Spline, Tensor]:
         """Each pixel's curves and unnormalised mixing. log_gain scales the variances' terms."""
-        levels = torch.einsum("ns,nsk->nk", stop_weights(iso), self.log_variances()[camera])
-        terms = self.colour()[camera] * (levels[:, None, [0, 0, 0, 1]] + log_gain).exp()
+        terms = (self.log_terms(camera, iso) + log_gain).exp()
         root = clean + BLACK_OFFSET
         variance = root.square() @ terms[:, None, :, :3].mT + terms[:, None, None, :, 3]
         # How far one deviation of the sensor's noise moves a square-root encoding.

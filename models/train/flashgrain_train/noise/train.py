@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from .data import PATCH, Patches, load
 from .fitting import fit, save_weights
-from .flow import LAYERS, RADIUS, Flow, frequency_response, unit_rows
+from .flow import LAYERS, RADIUS, SHOT_OR_READ, Flow, frequency_response, unit_rows
 from .spline import Spline, gaussian_mass
 
 LAGS = RADIUS + 1
@@ -22,8 +22,16 @@ def capture_balance(data: Patches) -> Tensor:
     return data.capture.bincount()[data.capture].float().rsqrt()
 
 
-def fit_curves(flow: Flow, data: Patches, steps: int, checkpoint: Path | None) -> None:
-    """Maximum likelihood of single 8-bit values, with black and white as whole tails."""
+def cauchy(value: Tensor, scale: float) -> Tensor:
+    """A square near zero that lets a few values stray, such as one odd capture's."""
+    return scale**2 * (value / scale).square().log1p()
+
+
+def fit_curves(flow: Flow, data: Patches, steps: int, checkpoint: Path | None) -> Tensor:
+    """Maximum likelihood of single 8-bit values, with black and white as whole tails.
+
+    Returns each capture's own log gains on the terms of the variance.
+    """
     # White balance changes each capture's gains and is unknown in use. Free gains, held near
     # zero, take that up, so the network gains nothing from recognising a scene by its colours.
     gains = nn.Embedding(int(data.capture.max()) + 1, 6)
@@ -37,12 +45,12 @@ def fit_curves(flow: Flow, data: Patches, steps: int, checkpoint: Path | None) -
         clean = clean_pixels[where] / 255
         gain = gains(data.capture[patch]).view(-1, 3, 2)
         spline, _ = flow.condition(
-            clean, data.camera[patch], data.iso[patch], gain[..., [0, 0, 0, 1]]
+            clean, data.camera[patch], data.iso[patch], gain[..., SHOT_OR_READ]
         )
         mass = gaussian_mass(*spline.code_interval(clean, noisy_pixels[where].float()))
         return (
             -(mass + 1e-7).log().mean()
-            + 0.02 * gain.square().mean()
+            + 0.02 * cauchy(gain, 0.5).mean()
             # No data shapes a clipped tail, which float images show.
             + 0.002 * spline.slopes.log().diff().square().mean()
             + 1e-4 * (flow.rise.square().sum() + 2 * flow.rise.diff(dim=1).square().sum())
@@ -51,6 +59,24 @@ def fit_curves(flow: Flow, data: Patches, steps: int, checkpoint: Path | None) -
         )
 
     fit(nn.ModuleList([flow, gains]), loss, steps, 1e-2, checkpoint)
+    return gains.weight.detach().view(-1, 3, 2)[..., SHOT_OR_READ]
+
+
+def fit_levels(flow: Flow, data: Patches, gains: Tensor) -> None:
+    """Fits each camera's rise with ISO to its captures, which the curves' batches barely move."""
+    captures = data[data.capture.diff(prepend=torch.tensor([-1])) != 0]
+    wanted = flow.log_terms(captures.camera, captures.iso).detach() + gains[captures.capture]
+    start = flow.camera_colour.detach().clone()
+
+    def loss() -> Tensor:
+        error = flow.log_terms(captures.camera, captures.iso) - wanted
+        return (
+            cauchy(error, 0.4).mean((1, 2)).sum()
+            + 0.02 * (cauchy(flow.rise, 0.5).sum() + cauchy(flow.rise.diff(dim=1), 0.5).sum())
+            + 0.1 * (flow.camera_colour - start).square().sum()
+        )
+
+    fit(flow, loss, 1000, 3e-2, parameters=[flow.level, flow.rise, flow.camera_colour])
 
 
 def correlations(noise: Tensor) -> Tensor:
@@ -125,7 +151,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the noise/train folder")
     parser.add_argument("output", type=Path, help="the weights file to write")
     parser.add_argument("--runs", type=Path, required=True, help="a folder for checkpoints")
-    parser.add_argument("--steps", type=int, default=8000)
+    parser.add_argument("--steps", type=int, default=9000)
     parser.add_argument("--hold-out", type=int, default=0, help="a scene to keep for validation")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
@@ -133,7 +159,7 @@ def main() -> None:
     data = load(options.data)
     data = data[data.scene != options.hold_out]
     flow = Flow()
-    fit_curves(flow, data, options.steps, options.runs / "curves.pt")
+    fit_levels(flow, data, fit_curves(flow, data, options.steps, options.runs / "curves.pt"))
     fit_correlations(flow, data, options.steps // 8, options.runs / "flow.pt")
     save_weights(flow.tensors(), LAYERS, options.output)
 
