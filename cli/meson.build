@@ -14,8 +14,10 @@ executable('flashgrain',
   'image/colour.c', 'image/curve.c', 'image/encode.c', 'image/exif.c', 'image/formats.c',
   'image/input.c', 'image/output.c', 'image/raster.c',
   c_args: '-D_GNU_SOURCE',
-  link_args: '-Wl,--unresolved-symbols=ignore-all,-E', # until the core has both filters
   dependencies: [flashgrain_static_dep, cli_dependencies],
   install: true,
   install_tag: 'command',
 )
+install_man('flashgrain.1')
+install_data('completion.bash', rename: 'flashgrain', install_tag: 'command',
+  install_dir: get_option('datadir') / 'bash-completion/completions')
