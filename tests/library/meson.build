@@ -1,0 +1,1 @@
+test('example', executable('example', '../../docs/example.c', dependencies: flashgrain_dep))
