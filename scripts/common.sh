@@ -40,8 +40,9 @@ missing_packages() {
 }
 
 # An unreachable third-party source fails the update, but need not stop the installation.
-apt_install='apt-get -qq update; DEBIAN_FRONTEND=noninteractive exec apt-get -qq -y \
-  -o Dpkg::Use-Pty=0 --no-install-recommends install "$@"'
+apt_install='exec 9</var/lib/apt; flock 9; apt-get -qq update
+  DEBIAN_FRONTEND=noninteractive apt-get -qq -y -o Dpkg::Use-Pty=0 -o DPkg::Lock::Timeout=300 \
+    --no-install-recommends install "$@" 9<&-'
 
 install_packages() {
   local missing
