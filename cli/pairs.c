@@ -103,9 +103,18 @@ static char *in_folder(const char *folder, const char *name) {
   return g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
 }
 
-#define FIELD " *(\"(?:[^\"]|\"\")*\"|[^\",;\t][^,;\t]*?|) *"
+#define FIELD " *(\"(?:[^\"]|\"\")*\"|[^\",][^,]*?|) *"
 
-/* Reads CSV as spreadsheets save it: with commas, semicolons or tabs, quotes and headings. */
+/* Spreadsheets separate with tabs, semicolons or commas, and quote only the one they use. */
+static GRegex *pattern_for(const char *text) {
+  g_autoptr(GString) pattern = g_string_new("^(?:" FIELD "," FIELD ")?[, ]*$");
+  if (strchr(text, '\t'))
+    g_string_replace(pattern, ",", "\t", 0);
+  else if (g_regex_match_simple("\\.\\w+\"? *;", text, 0, 0))
+    g_string_replace(pattern, ",", ";", 0);
+  return g_regex_new(pattern->str, 0, 0, NULL);
+}
+
 static gboolean add_line(Batch *batch, const GRegex *pattern, const char *line,
                          const char *folder) {
   g_autoptr(GMatchInfo) match = NULL;
@@ -131,7 +140,7 @@ gboolean pair_by_list(Batch *batch, const char *list, char **inputs, GError **er
   if (!text)
     return FALSE;
   g_autofree char *folder = inputs ? g_strdup(inputs[0]) : g_path_get_dirname(list);
-  g_autoptr(GRegex) pattern = g_regex_new("^(?:" FIELD "[,;\t]" FIELD ")?[,;\t ]*$", 0, 0, NULL);
+  g_autoptr(GRegex) pattern = pattern_for(text);
   g_auto(GStrv) lines = g_regex_split_simple("\r\n?|\n", text, 0, 0);
   for (int i = 0; lines[i]; i++)
     if (!add_line(batch, pattern, lines[i], folder))

@@ -118,7 +118,6 @@ cpu_family = 'aarch64'
 cpu = 'aarch64'
 endian = 'little'
 END
-  unset OPENBLAS_CORETYPE # some systems name their real processor in it
   use_build aarch64 --cross-file "$work/aarch64.ini" -Dcli=disabled
   c_tests --no-suite heavy
 }

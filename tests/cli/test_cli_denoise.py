@@ -52,11 +52,13 @@ def test_flash_detail_can_be_turned_down(pair):
 
 
 def test_a_moved_flash_frame_is_aligned_unless_told_not_to(pair):
-    still = psnr(denoised(*GUIDED), pair)
+    def score(*options):
+        overlap = np.s_[16:-16, 16:-16]
+        return psnr(denoised(*GUIDED, *options)[overlap], pair[overlap])
+
+    still = score()
     write("flash.png", np.roll(flash_of(pair), (5, -7), (0, 1)))
-    aligned = psnr(denoised(*GUIDED), pair)
-    assert aligned > still - 0.7
-    assert aligned > psnr(denoised(*GUIDED, "--no-align"), pair) + 0.5
+    assert score() > max(still - 0.7, score("--no-align") + 0.5)
 
 
 def test_the_trust_view_is_darker_where_the_frames_disagree(pair):

@@ -123,11 +123,12 @@ def test_any_thread_count_gives_the_same_bytes(command, output):
 @pytest.mark.release
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="emulates older x86 processors")
 @pytest.mark.parametrize(
-    "processor", ["qemu64,-pni", "SandyBridge,-x2apic,-tsc-deadline"], ids=["sse2", "avx"]
+    "processor",
+    ["Opteron_G1,-pni,+3dnow,+3dnowext", "SandyBridge,-x2apic,-tsc-deadline"],
+    ids=["sse2", "avx"],
 )
 def test_older_processors_give_the_same_result(pair, processor):
-    # Some systems name their real processor to OpenBLAS.
-    emulator = ["qemu-x86_64", "-cpu", processor, "-U", "OPENBLAS_CORETYPE"]
+    emulator = ["qemu-x86_64", "-cpu", processor]
     run("match", "noisy.png", "-o", "native.profile")
     run("match", "noisy.png", "-o", "emulated.profile", under=emulator)
     for command in NOISE, ["denoise", "--flash", "flash.png"], ["noise", "--profile", "{}.profile"]:
