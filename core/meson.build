@@ -5,7 +5,7 @@ core_sources += builtin_models
 # Each of these is compiled once for each instruction set.
 kernel_sources = []
 
-foreach part : ['denoise', 'noise']
+foreach part : ['colour', 'denoise', 'noise']
   if fs.exists(part / 'meson.build')
     subdir(part)
   endif

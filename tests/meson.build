@@ -9,7 +9,7 @@ else
   fuzzer_dep = declare_dependency(sources: files('support/replay-corpus.c'))
 endif
 
-foreach part : ['weights', 'library', 'core', 'denoise', 'noise', 'bench']
+foreach part : ['weights', 'colour', 'library', 'core', 'denoise', 'noise', 'bench']
   if fs.exists(part / 'meson.build')
     subdir(part)
   endif

@@ -1,0 +1,2 @@
+core_sources += files('colour.c')
+kernel_sources += files('colour-kernels.c')
