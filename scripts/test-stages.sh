@@ -64,7 +64,8 @@ stage_sanitize() {
 
 stage_threads() {
   "$CC" -c -o "$work/glib-locks.o" -fPIC tests/support/glib-locks.c
-  use_build threads "${sanitized[@]}" -Db_sanitize=thread "-Dc_link_args=$work/glib-locks.o"
+  use_build threads "${sanitized[@]}" -Db_sanitize=thread \
+    "-Dc_link_args=['$work/glib-locks.o', '-fsanitize=thread']"
   export G_SLICE=always-malloc TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1
   c_tests --suite threads
   python_tests tests/cli -m threads

@@ -99,7 +99,9 @@ def test_a_full_disk_harms_nothing_however_late(extension):
     size = Path(f"out/in.{extension}").rename(target).stat().st_size
     target.write_text("old")
     for room in 0, size // 2, size - 1:
-        assert target.name in refused(*NOISE, source, "-o", target, **capped(FSIZE=room))
+        # ThreadSanitizer would meet the limit first, with a temporary file of its own.
+        limits = capped(FSIZE=room) | {"env": {"TMPDIR": "/nonexistent"}}
+        assert target.name in refused(*NOISE, source, "-o", target, **limits)
         assert contents("out") == {target.name: b"old"}
 
 
