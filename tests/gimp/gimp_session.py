@@ -58,7 +58,7 @@ class Session:
             try:
                 connection, _ = listener.accept()
             except TimeoutError:
-                self.__exit__()
+                self.stop(patience=0)
                 raise
         connection.settimeout(TIMEOUT)
         self.stream = connection.makefile("rwb")
@@ -68,8 +68,15 @@ class Session:
         return self
 
     def __exit__(self, *_):
-        os.killpg(self.process.pid, signal.SIGTERM)
-        self.process.wait()
+        self.stream.close()  # which ends the batch script, and so GIMP
+        self.stop(patience=20)
+
+    def stop(self, patience):
+        try:
+            self.process.wait(patience)
+        except subprocess.TimeoutExpired:
+            os.killpg(self.process.pid, signal.SIGKILL)  # GIMP can hang in its handler for SIGTERM
+            self.process.wait()
         sys.stderr.write(self.log.read_text(errors="replace"))
         self.folder.cleanup()
 
