@@ -17,6 +17,12 @@ static char *label_for(GimpDrawable *layer, GimpImage *current) {
 GtkWidget *fg_layer_combo_new(GimpImage *image) {
   GtkWidget *combo = g_object_new(GIMP_TYPE_INT_COMBO_BOX, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
                                   "hexpand", TRUE, NULL);
+  /* GIMP 3.0's own cells leave the thumbnail out. */
+  GtkCellRenderer *cell = g_object_new(GTK_TYPE_CELL_RENDERER_PIXBUF, "xpad", 2, NULL);
+  gtk_cell_layout_pack_start(GTK_CELL_LAYOUT(combo), cell, FALSE);
+  gtk_cell_layout_reorder(GTK_CELL_LAYOUT(combo), cell, 0);
+  gtk_cell_layout_add_attribute(GTK_CELL_LAYOUT(combo), cell, "pixbuf", GIMP_INT_STORE_PIXBUF);
+
   g_autoptr(GList) layers = fg_open_layers(image);
   for (GList *link = layers; link; link = link->next) {
     g_autofree char *label = label_for(link->data, image);
