@@ -2,6 +2,7 @@
 
 #include "colour.h"
 
+#include "colour/colour.h"
 #include "curve.h"
 
 #include <lcms2_plugin.h>
@@ -9,17 +10,18 @@
 /* How far copies of one profile differ from each other. */
 #define SAME_COLOUR 0.002
 
-typedef struct {
-  gboolean is_needed;
-  Curve to_linear[3];
-  float matrix[3][3];
-  Curve from_linear[3];
-  cmsHTRANSFORM lookup; /* in place of the rest, for a profile made of lookup tables */
-} Conversion;
+typedef enum { CURVE_SRGB, CURVE_LINEAR, CURVE_OTHER } CurveKind;
 
 struct Colour {
   Model model;
-  Conversion to_core, from_core;
+  const FgColourKernels *kernels;
+  FgColourSpace linear; /* the file's primaries */
+  gboolean has_own_primaries;
+  CurveKind curve_kind;
+  Curve to_linear[3], from_linear[3]; /* for CURVE_OTHER */
+
+  /* In place of all that, for a profile made of lookup tables. */
+  cmsHTRANSFORM lookup_to_core, lookup_from_core;
 };
 
 static const cmsTagSignature curve_tags[] = {cmsSigRedTRCTag, cmsSigGreenTRCTag, cmsSigBlueTRCTag};
@@ -38,58 +40,52 @@ static gboolean read_primaries(cmsHPROFILE profile, cmsMAT3 *to_xyz) {
   return TRUE;
 }
 
-/* Sets the matrix that leads from one set of primaries to another. */
-static gboolean set_matrix(Conversion *conversion, const cmsMAT3 *from, const cmsMAT3 *to) {
+/* Sets the matrix that leads from one set of primaries to another, if they differ. */
+static gboolean set_matrix(Colour *colour, float matrix[3][3], const cmsMAT3 *from,
+                           const cmsMAT3 *to) {
   cmsMAT3 inverse, product;
   if (!_cmsMAT3inverse(to, &inverse))
     return FALSE;
   _cmsMAT3per(&product, &inverse, from);
-  gboolean differs = FALSE;
   for (int i = 0; i < 9; i++)
-    differs |= fabs(product.v[i / 3].n[i % 3] - (i % 4 == 0)) > SAME_COLOUR;
-  for (int i = 0; i < 9; i++)
-    conversion->matrix[i / 3][i % 3] = (float)(differs ? product.v[i / 3].n[i % 3] : i % 4 == 0);
-  conversion->is_needed |= differs;
+    colour->has_own_primaries |= fabs(product.v[i / 3].n[i % 3] - (i % 4 == 0)) > SAME_COLOUR;
+  for (int i = 0; i < 9 && colour->has_own_primaries; i++)
+    matrix[i / 3][i % 3] = (float)product.v[i / 3].n[i % 3];
   return TRUE;
 }
 
-static gboolean curves_differ(const cmsToneCurve *curve, const cmsToneCurve *srgb) {
+/* Where other is NULL, whether they are straight. */
+static gboolean curves_match(const cmsToneCurve *const curves[3], const cmsToneCurve *other) {
   for (int code = 0; code <= 255; code += 5) {
-    const float wanted = cmsEvalToneCurveFloat(srgb, (float)code / 255);
-    if (fabsf(cmsEvalToneCurveFloat(curve, (float)code / 255) - wanted) >
-        SAME_COLOUR * (wanted + 0.05))
-      return TRUE;
+    const float value = (float)code / 255;
+    const float wanted = other ? cmsEvalToneCurveFloat(other, value) : value;
+    for (int i = 0; i < 3; i++)
+      if (fabsf(cmsEvalToneCurveFloat(curves[i], value) - wanted) > SAME_COLOUR * (wanted + 0.05))
+        return FALSE;
   }
-  return FALSE;
+  return TRUE;
 }
 
 static gboolean use_curves_and_matrix(Colour *colour, cmsHPROFILE profile, cmsHPROFILE srgb) {
   const gboolean is_grey = cmsGetColorSpace(profile) == cmsSigGrayData;
-  Conversion *in = &colour->to_core, *out = &colour->from_core;
   cmsMAT3 own, core;
   if (!read_primaries(is_grey ? srgb : profile, &own) || !read_primaries(srgb, &core) ||
-      !set_matrix(in, &own, &core) || !set_matrix(out, &core, &own))
+      !set_matrix(colour, colour->linear.to_core, &own, &core) ||
+      !set_matrix(colour, colour->linear.from_core, &core, &own))
     return FALSE;
+  for (int i = 0; i < 9 && colour->model == MODEL_GREY; i++)
+    colour->linear.from_core[i / 3][i % 3] = (float)core.v[1].n[i % 3];
 
-  const cmsToneCurve *curves[3], *core_curve = cmsReadTag(srgb, cmsSigRedTRCTag);
+  const cmsToneCurve *curves[3];
   for (int i = 0; i < 3; i++) {
     curves[i] = cmsReadTag(profile, is_grey ? cmsSigGrayTRCTag : curve_tags[i]);
     if (!curves[i])
       return FALSE;
-    if (curves_differ(curves[i], core_curve))
-      in->is_needed = out->is_needed = TRUE;
-    else
-      curves[i] = core_curve;
   }
-  if (colour->model == MODEL_GREY) {
-    out->is_needed = TRUE;
-    for (int i = 0; i < 9; i++)
-      out->matrix[i / 3][i % 3] = (float)core.v[1].n[i % 3];
-  }
-  for (int i = 0; i < 3 && out->is_needed; i++) {
-    curve_init_pair(curves[i], &in->to_linear[i], &out->from_linear[i]);
-    curve_init_pair(core_curve, &out->to_linear[i], &in->from_linear[i]);
-  }
+  if (!curves_match(curves, cmsReadTag(srgb, cmsSigRedTRCTag)))
+    colour->curve_kind = curves_match(curves, NULL) ? CURVE_LINEAR : CURVE_OTHER;
+  for (int i = 0; i < 3 && colour->curve_kind == CURVE_OTHER; i++)
+    curve_init_pair(curves[i], &colour->to_linear[i], &colour->from_linear[i]);
   return TRUE;
 }
 
@@ -97,9 +93,9 @@ static gboolean use_lookup(Colour *colour, cmsHPROFILE profile, cmsHPROFILE srgb
   const cmsUInt32Number type = colour->model == MODEL_CMYK ? TYPE_CMYK_16 : TYPE_RGBA_16;
   const cmsUInt32Number intent = INTENT_RELATIVE_COLORIMETRIC;
   const cmsUInt32Number flags = cmsFLAGS_BLACKPOINTCOMPENSATION | cmsFLAGS_NOCACHE;
-  colour->to_core.lookup = cmsCreateTransform(profile, type, srgb, TYPE_RGBA_16, intent, flags);
-  colour->from_core.lookup = cmsCreateTransform(srgb, TYPE_RGBA_16, profile, type, intent, flags);
-  return colour->to_core.lookup && colour->from_core.lookup;
+  colour->lookup_to_core = cmsCreateTransform(profile, type, srgb, TYPE_RGBA_16, intent, flags);
+  colour->lookup_from_core = cmsCreateTransform(srgb, TYPE_RGBA_16, profile, type, intent, flags);
+  return colour->lookup_to_core && colour->lookup_from_core;
 }
 
 static cmsHPROFILE open_profile(GBytes *icc, Model model) {
@@ -114,6 +110,8 @@ static cmsHPROFILE open_profile(GBytes *icc, Model model) {
 Colour *colour_new(GBytes *icc, Model model) {
   Colour *colour = g_new0(Colour, 1);
   colour->model = model;
+  colour->kernels = fg_colour_kernels(fg_isa());
+  colour->linear = fg_colour_space();
   cmsHPROFILE profile = open_profile(icc, model), srgb = cmsCreate_sRGBProfile();
   if (!(model != MODEL_CMYK && use_curves_and_matrix(colour, profile, srgb)) &&
       !use_lookup(colour, profile, srgb))
@@ -123,17 +121,13 @@ Colour *colour_new(GBytes *icc, Model model) {
   return colour;
 }
 
-static void clear_conversion(Conversion *conversion) {
-  g_clear_pointer(&conversion->lookup, cmsDeleteTransform);
-  for (int i = 0; i < 3; i++) {
-    curve_clear(&conversion->to_linear[i]);
-    curve_clear(&conversion->from_linear[i]);
-  }
-}
-
 void colour_free(Colour *colour) {
-  clear_conversion(&colour->to_core);
-  clear_conversion(&colour->from_core);
+  g_clear_pointer(&colour->lookup_to_core, cmsDeleteTransform);
+  g_clear_pointer(&colour->lookup_from_core, cmsDeleteTransform);
+  for (int i = 0; i < 3; i++) {
+    curve_clear(&colour->to_linear[i]);
+    curve_clear(&colour->from_linear[i]);
+  }
   g_free(colour);
 }
 
@@ -156,49 +150,58 @@ GBytes *colour_adobe_rgb_profile(void) {
 }
 
 gboolean colour_is_linear(const Colour *colour) {
-  return colour->to_core.is_needed && curve_apply(&colour->to_core.to_linear[1], 0.5F) > 0.4F;
+  return colour->curve_kind == CURVE_LINEAR;
 }
 
 gboolean colour_is_lossy(const Colour *colour) {
-  return colour->to_core.lookup != NULL;
+  return colour->lookup_to_core != NULL;
 }
 
 static void look_up(cmsHTRANSFORM lookup, float *pixels, int count) {
+  enum { SPAN = 1024 };
   const int given = T_CHANNELS(cmsGetTransformInputFormat(lookup));
   const int made = T_CHANNELS(cmsGetTransformOutputFormat(lookup));
-  for (float *pixel = pixels; pixel < pixels + 4 * count; pixel += 4) {
-    guint16 codes[4];
-    for (int i = 0; i < 4; i++)
-      codes[i] = (guint16)(fminf(fmaxf(pixel[i], 0), 1) * G_MAXUINT16 + 0.5F);
-    cmsDoTransform(lookup, codes, codes, 1);
-    for (int i = 0; i < made; i++)
-      pixel[i] = (float)codes[i] / G_MAXUINT16;
-    if (given > made)
-      pixel[3] = 1;
+  for (int left = 4 * count; left > 0; left -= SPAN, pixels += SPAN) {
+    guint16 codes[SPAN];
+    const int samples = MIN(left, SPAN);
+    for (int i = 0; i < samples; i++)
+      codes[i] = (guint16)((pixels[i] > 0 ? MIN(pixels[i], 1) : 0) * G_MAXUINT16 + 0.5F);
+    cmsDoTransform(lookup, codes, codes, samples / 4);
+    for (int i = 0; i < samples; i++)
+      if (i % 4 < made)
+        pixels[i] = (float)codes[i] / G_MAXUINT16;
+      else if (given > made)
+        pixels[i] = 1;
   }
 }
 
-static void convert(const Conversion *conversion, float *pixels, int count) {
-  if (conversion->lookup) {
-    look_up(conversion->lookup, pixels, count);
-    return;
-  }
-  for (float *pixel = pixels; conversion->is_needed && pixel < pixels + 4 * count; pixel += 4) {
-    float linear[3];
-    for (int i = 0; i < 3; i++)
-      linear[i] = curve_apply(&conversion->to_linear[i], pixel[i]);
-    for (int i = 0; i < 3; i++) {
-      const float *row = conversion->matrix[i];
-      pixel[i] = curve_apply(&conversion->from_linear[i],
-                             row[0] * linear[0] + row[1] * linear[1] + row[2] * linear[2]);
-    }
-  }
+static void apply_curves(const Colour *colour, const Curve curves[3], FgConvertFunc srgb_curve,
+                         float *pixels, int count) {
+  const FgColourSpace same_primaries = fg_colour_space();
+  if (colour->curve_kind == CURVE_SRGB)
+    srgb_curve(&same_primaries, pixels, pixels, count);
+  for (int i = 0; i < 3 && colour->curve_kind == CURVE_OTHER; i++)
+    curve_apply(&curves[i], pixels + i, 4, count);
+}
+
+static gboolean is_srgb(const Colour *colour) {
+  return colour->curve_kind == CURVE_SRGB && !colour->has_own_primaries;
 }
 
 void colour_to_core(const Colour *colour, float *pixels, int count) {
-  convert(&colour->to_core, pixels, count);
+  if (colour->lookup_to_core) {
+    look_up(colour->lookup_to_core, pixels, count);
+  } else if (!is_srgb(colour)) {
+    apply_curves(colour, colour->to_linear, colour->kernels->from_core, pixels, count);
+    colour->kernels->to_core(&colour->linear, pixels, pixels, count);
+  }
 }
 
 void colour_from_core(const Colour *colour, float *pixels, int count) {
-  convert(&colour->from_core, pixels, count);
+  if (colour->lookup_from_core) {
+    look_up(colour->lookup_from_core, pixels, count);
+  } else if (!is_srgb(colour) || colour->model == MODEL_GREY) {
+    colour->kernels->from_core(&colour->linear, pixels, pixels, count);
+    apply_curves(colour, colour->from_linear, colour->kernels->to_core, pixels, count);
+  }
 }

@@ -2,6 +2,8 @@
 
 #include "curve.h"
 
+#include <math.h>
+
 static double square(double value) {
   return value * value;
 }
@@ -28,7 +30,7 @@ void curve_init_pair(const cmsToneCurve *to_linear, Curve *forward, Curve *inver
   const gboolean is_formula = cmsGetToneCurveParametricType(to_linear) != 0;
   forward->exact = is_formula ? cmsDupToneCurve(to_linear) : NULL;
   inverse->exact = is_formula ? cmsReverseToneCurve(to_linear) : NULL;
-  forward->exponent = fmaxf(-log2f(curve_apply(forward, 0.5F)), 0.1F);
+  forward->exponent = fmaxf(-log2f(cmsEvalToneCurveFloat(to_linear, 0.5F)), 0.1F);
   inverse->exponent = 1 / forward->exponent;
 }
 
@@ -36,10 +38,22 @@ void curve_clear(Curve *curve) {
   g_clear_pointer(&curve->exact, cmsFreeToneCurve);
 }
 
-float curve_extend(const Curve *curve, float value) {
+static float extend(const Curve *curve, float value) {
   if (!isfinite(value))
     return value;
   const float exact = curve->exact ? cmsEvalToneCurveFloat(curve->exact, value) : 0;
   /* A plain gamma ends at zero, and a table at both ends. */
   return exact * value > 0 ? exact : copysignf(powf(fabsf(value), curve->exponent), value);
+}
+
+void curve_apply(const Curve *curve, float *values, int step, int count) {
+  for (float *value = values; value < values + step * count; value += step) {
+    if (G_UNLIKELY(!(*value >= 0 && *value <= 1))) {
+      *value = extend(curve, *value);
+      continue;
+    }
+    const float position = sqrtf(*value) * CURVE_STEPS;
+    const float *ends = curve->table + (int)position;
+    *value = ends[0] + (ends[1] - ends[0]) * (position - (float)(int)position);
+  }
 }

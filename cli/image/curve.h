@@ -7,7 +7,6 @@
 
 #include <glib.h>
 #include <lcms2.h>
-#include <math.h>
 
 enum { CURVE_STEPS = 4096 };
 
@@ -20,15 +19,7 @@ typedef struct {
 void curve_init_pair(const cmsToneCurve *to_linear, Curve *forward, Curve *inverse);
 void curve_clear(Curve *curve);
 
-float curve_extend(const Curve *curve, float value);
-
-static inline float curve_apply(const Curve *curve, float value) {
-  if (G_UNLIKELY(!(value >= 0 && value <= 1)))
-    return curve_extend(curve, value);
-  const float position = sqrtf(value) * CURVE_STEPS;
-  const int step = (int)position;
-  const float *ends = curve->table + step;
-  return ends[0] + (ends[1] - ends[0]) * (position - (float)step);
-}
+/* In place, on count values that lie step floats apart. */
+void curve_apply(const Curve *curve, float *values, int step, int count);
 
 #endif
