@@ -80,11 +80,10 @@ configure() {
   fi
 }
 
-# usage: FOLDER MESON_OPTION...
-build() {
+# usage: FOLDER [TARGET...]
+compile() {
   local log
-  configure "$@"
-  log=$(ninja -C "$1" -j "$jobs" 2>&1) || fail "$log"
+  log=$(ninja -j "$jobs" -C "$@" 2>&1) || fail "$log"
 }
 
 # Runs each plugin's part of the installation. docs/development.md describes these hooks.

@@ -8,14 +8,15 @@ source "$checkout/scripts/debian-root.sh"
 work=$checkout/build-test
 export OMP_NUM_THREADS=1 # two stages share the processors already
 
-# Builds the core and the command with these options, for the tests that follow.
-# usage: NAME MESON_OPTION...
+# Configures a build without the plugins, for the tests that follow. usage: NAME MESON_OPTION...
 use_build() {
   export FLASHGRAIN_BUILD=$work/$1 FLASHGRAIN=$work/$1/cli/flashgrain
-  (
-    flock 9
-    build "$FLASHGRAIN_BUILD" -Dwerror=true -Dgegl=disabled -Dgimp=disabled -Ddarktable=disabled "${@:2}"
-  ) 9>"$work/$1.lock"
+  configure "$FLASHGRAIN_BUILD" -Dwerror=true -D{gegl,gimp,darktable}=disabled "${@:2}"
+}
+
+# Three stages share this one.
+use_release_build() {
+  { flock 9 && use_build release; compile "$FLASHGRAIN_BUILD"; } 9>"$work/release.lock"
 }
 
 # Builds only the tests that it runs. usage: MESON_TEST_OPTION...
@@ -37,18 +38,18 @@ stage_lint() {
 }
 
 stage_unit() {
-  use_build release
+  use_release_build
   c_tests
   python_tests tests --ignore={tests/cli,tests/darktable,tests/gimp,tests/quality}
 }
 
 stage_command() {
-  use_build release
+  use_release_build
   python_tests tests/cli
 }
 
 stage_quality() {
-  use_build release
+  use_release_build
   python_tests tests/quality -rP
 }
 
@@ -59,6 +60,7 @@ stage_sanitize() {
   export G_SLICE=always-malloc UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
   export LSAN_OPTIONS=suppressions=$checkout/tests/support/leaks.supp:print_suppressions=0
   c_tests --no-suite heavy
+  compile "$FLASHGRAIN_BUILD" cli/flashgrain
   python_tests tests/cli -m 'not release'
 }
 
@@ -68,6 +70,7 @@ stage_threads() {
     "-Dc_link_args=['$work/glib-locks.o', '-fsanitize=thread']"
   export G_SLICE=always-malloc TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1
   c_tests --suite threads
+  compile "$FLASHGRAIN_BUILD" cli/flashgrain
   python_tests tests/cli -m threads
 }
 
@@ -77,6 +80,7 @@ stage_fuzz() {
     -Dcli=disabled -Dwerror=false
   export G_SLICE=always-malloc G_DEBUG=fatal-criticals UBSAN_OPTIONS=halt_on_error=1
   for fuzzer in tests/*/fuzz-*.c; do
+    compile "$FLASHGRAIN_BUILD" "${fuzzer%.c}"
     corpus=$FLASHGRAIN_BUILD/${fuzzer%.c}-corpus
     rm -rf "$corpus" && mkdir "$corpus"
     "$FLASHGRAIN_BUILD/${fuzzer%.c}" -seed=1 -max_total_time="${FLASHGRAIN_FUZZ_SECONDS:-15}" \
