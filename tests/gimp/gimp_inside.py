@@ -93,6 +93,10 @@ def add_group(image):
     return group
 
 
+def set_mode(layer, mode):
+    layer.set_mode(getattr(Gimp.LayerMode, mode))
+
+
 def add_mask(layer):
     mask = layer.create_mask(Gimp.AddMaskType.WHITE)
     layer.add_mask(mask)

@@ -50,6 +50,15 @@ def test_noise_only_agrees_with_the_command(gimp, command):
     assert_same(merged(gimp, clean, **settings), command.noise(clean, **settings))
 
 
+def test_noise_only_in_grain_merge_mode_equals_the_filter(gimp):
+    clean = stored(scene())
+    image = gimp.new_image(clean).get_image()
+    grain = gimp.add_layer(image, clean)
+    gimp.append_filter(grain, noise_only=True, **SETTINGS)
+    gimp.set_mode(grain, "GRAIN_MERGE")
+    assert_same(gimp.read_visible(image), merged(gimp, clean, **SETTINGS))
+
+
 def test_a_profile_from_the_command_agrees_with_it(gimp, command):
     clean = stored(scene())
     profile = command.match(command.noise(stored(scene(384, 320)), **SETTINGS))

@@ -8,11 +8,12 @@ import time
 
 import numpy as np
 import pytest
-from gimp_pictures import assert_same, flash_pair, scene, stored, with_noise
+from gimp_pictures import assert_changed, assert_same, flash_pair, scene, stored, with_noise
 from gimp_session import Session
 from PIL import ImageGrab
 
 PHOTO, FLASH = map(stored, flash_pair(640, 480))
+MIDDLE, CORNER = np.s_[240, 300:340], np.s_[5, 0:40]
 PREFERENCES = """
 (show-welcome-dialog no)
 (config-version "3.999.0")
@@ -108,6 +109,12 @@ def open_pair(window):
     return photo, flash
 
 
+def scripted_result(window, **settings):
+    photo, flash = open_pair(window)
+    window.run("denoise", photo, flash=flash, **settings)
+    return window.read(photo)
+
+
 def test_labels_are_translated(window):
     assert "rauschen" in window.menu_label("denoise").lower()
     assert "rauschen" in window.operation_key("gimp:menu-label").lower()
@@ -115,17 +122,14 @@ def test_labels_are_translated(window):
 
 
 def test_the_preview_shows_the_result_pans_and_can_be_cancelled(window, desktop):
-    reference, flash = open_pair(window)
-    window.run("denoise", reference, flash=flash)
-    result = window.read(reference)
+    result = scripted_result(window)
     photo, _ = open_pair(window)
     window.send("run", "denoise", photo, "INTERACTIVE")
 
-    middle, corner = np.s_[240, 300:340], np.s_[5, 0:40]
-    x, y = wait_for(lambda: desktop.locate(result[middle]))
-    assert desktop.locate(PHOTO[middle]) and not desktop.locate(result[corner])
+    x, y = wait_for(lambda: desktop.locate(result[MIDDLE]))
+    assert desktop.locate(PHOTO[MIDDLE]) and not desktop.locate(result[CORNER])
     desktop.drag(x, y, 150, 150)
-    wait_for(lambda: desktop.locate(result[corner]))
+    wait_for(lambda: desktop.locate(result[CORNER]))
 
     desktop.focus("flashgrain")
     desktop.do("key", "Escape")
@@ -133,14 +137,16 @@ def test_the_preview_shows_the_result_pans_and_can_be_cancelled(window, desktop)
     assert not photo.get_image().is_dirty()
 
 
-def test_a_typed_value_is_applied_undone_in_one_step_and_repeated(window, desktop, command):
+def test_a_typed_value_is_previewed_applied_undone_and_repeated(window, desktop, command):
+    expected = scripted_result(window, strength=0.5)
+    assert_same(expected, command.denoise(PHOTO, flash=FLASH, strength=0.5))
     photo, flash = open_pair(window)
     window.send("run", "denoise", photo, "INTERACTIVE")
     desktop.focus("flashgrain")
     desktop.do("key", *["Tab"] * 6, "ctrl+a", "0", "comma", "5", "Tab")
+    wait_for(lambda: desktop.locate(expected[MIDDLE]))
     desktop.do("key", "alt+o")
     assert window.receive() == "success"
-    expected = command.denoise(PHOTO, flash=FLASH, strength=0.5)
     assert_same(window.read_visible(photo.get_image()), expected)
 
     desktop.focus("gimp")
@@ -151,6 +157,19 @@ def test_a_typed_value_is_applied_undone_in_one_step_and_repeated(window, deskto
     other, _ = open_pair(window)
     window.run("denoise", other, "WITH_LAST_VALS")
     assert_same(window.read(other), expected)
+
+
+def test_swap_denoises_the_other_layer(window, desktop):
+    photo, flash = open_pair(window)
+    window.send("run", "denoise", flash, "INTERACTIVE")
+    desktop.focus("flashgrain")
+    desktop.do("key", "Tab", "space")
+    wait_for(lambda: desktop.locate(PHOTO[MIDDLE]))
+    desktop.do("key", "alt+o")
+    assert window.receive() == "success"
+    assert np.array_equal(window.read(flash), FLASH)
+    assert_changed(window.read(photo), PHOTO)
+    assert photo.get_image().get_selected_layers() == [photo]
 
 
 def test_the_match_dialog_adds_a_filter_in_one_undo_step(window, desktop):
