@@ -68,6 +68,7 @@ void gui_init(dt_iop_module_t *self) {
       gui->iso = slider;
   }
   dt_bauhaus_slider_set_digits(gui->iso, 0);
+  dt_bauhaus_slider_set_log_curve(gui->iso);
 
   gui->keep_tones = fg_add_toggle(self, "keep_tones",
                                   _("keep the mean brightness and color, which real noise shifts"));

@@ -3,6 +3,7 @@
 
 import dataclasses
 import hashlib
+import re
 import struct
 from pathlib import Path
 
@@ -12,6 +13,9 @@ DENOISE_SLIDERS = {"strength": 1, "luma": 1, "chroma": 1, "flash_detail": 1}
 # darktable's numbers for its module orders.
 CUSTOM_ORDER, LEGACY_ORDER, RAW_ORDER, JPEG_ORDER = 0, 1, 4, 5
 MASK_GROUP, MASK_CIRCLE = 101, 102
+FIXTURES = Path(__file__).parent / "fixtures"
+# Written out, as darktable stores it for an image with two instances of camera noise.
+[ORDER_OF_TWO] = re.findall('iop_order_list="(.*)"', (FIXTURES / "photo.jpg.xmp").read_text())
 
 
 @dataclasses.dataclass(frozen=True)
@@ -74,6 +78,8 @@ def _shapes(number):
 
 
 def write_sidecar(image: Path, steps, order=JPEG_ORDER, order_list=None):
+    if not order_list and any(step.instance for step in steps):
+        order_list = ORDER_OF_TWO
     history, masks = [], []
     for number, step in enumerate(steps):
         blend = {"blendop_version": 13, "blendop_params": step.blend} if step.blend else {}

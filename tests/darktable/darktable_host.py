@@ -18,6 +18,14 @@ SETTINGS = {
     "write_sidecar_files": "never",
 }
 PROGRAM = Path(shutil.which("darktable", path=os.defpath) or "darktable")
+HOOK = Path(__file__).parents[2] / "plugin-darktable/install-hook"
+
+
+def install_hook(home, action, path=os.defpath):
+    """What the hook says, for a user with this home."""
+    environment = {"HOME": home, "PATH": path, "FLASHGRAIN_CACHE": os.environ["FLASHGRAIN_CACHE"]}
+    words = [HOOK, action, os.environ["FLASHGRAIN_BUILD"]]
+    return subprocess.check_output(words, env=environment, text=True)
 
 
 def flashgrain(verb, source, output, **options):

@@ -2,10 +2,13 @@
 """darktable's window, on a display and a message bus of its own, worked through its Lua API."""
 
 import contextlib
+import os
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
+import tifffile
 from gi.repository import Gio, GLib
 from PIL import ImageGrab
 
@@ -16,12 +19,13 @@ SETTINGS = {
     "ui_last/display_profile_source": "xatom",
     # In a configuration that darktable-cli made, a filter hides every developed image.
     "plugins/lighttable/filtering/off0": 1,
+    "plugins/lighttable/export/high_quality_processing": "TRUE",
     "ui_last/window_w": 1400,
     "ui_last/window_h": 1000,
 }
 
 
-def wait_for(condition, seconds=90):
+def wait_for(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"
@@ -72,7 +76,7 @@ class Window(contextlib.ExitStack):
         return self.bus.call_sync(*place, method, arguments, None, 0, 60_000).unpack()
 
     def _is_ready(self):
-        assert self.process.poll() is None, self.log
+        assert self.process.poll() is None, self.log[-2000:]
         return "startup took" in self.log
 
     @property
@@ -97,15 +101,48 @@ class Window(contextlib.ExitStack):
         wait_for(lambda: self.lua("return dt.gui.current_view().id") == name)
 
     def edit(self, name):
-        self.view("lighttable")
         self.select(name)
         self.view("darkroom")
+        shown = f"return dt.gui.views.darkroom.display_image() == images.{name}"
+        if self.lua(shown) != "true":
+            self.lua(f"dt.gui.views.darkroom.display_image(images.{name})")
+            wait_for(lambda: self.lua(shown) == "true")
+        self.settle()
 
-    def act(self, action, effect="", size=1, element=""):
-        """What a shortcut would do. Without an effect it only reads the control."""
-        words = ", ".join(map(lua_text, (element, effect)))
-        size = size if effect else "0/0"
-        return float(self.lua(f"return dt.gui.action({lua_text(action)}, 0, {words}, {size})"))
+    def settle(self):
+        """Waits until darktable is asleep, and has used no processor time for a while."""
+        process = Path(f"/proc/{self.process.pid}")
+
+        def ticks():
+            return (process / "stat").read_text().split()[13:15]
+
+        def is_idle():
+            before = ticks()
+            time.sleep(0.5)
+            with contextlib.suppress(OSError):  # a thread has just ended
+                threads = [file.read_text() for file in process.glob("task/*/stat")]
+                return ticks() == before and all(") S " in thread for thread in threads)
+
+        wait_for(is_idle)
+
+    def act(self, action, effect="activate", size=1, element="", instance=0):
+        """What a shortcut would do."""
+        words = [lua_text(action), instance, lua_text(element), lua_text(effect), size]
+        self.lua(f"dt.gui.action({', '.join(map(str, words))})")
+        self.settle()
+        assert "[dt_action_process]" not in self.log
+
+    def export(self, name, width=0):
+        file = self.log_file.with_name("window.tif")
+        self.lua(
+            f"local format = dt.new_format('tiff') format.max_width, format.max_height = {width}, 0"
+            f" format:write_image(images.{name}, {lua_text(file)}, false)"
+        )
+        return tifffile.imread(file)
+
+    def press(self, key):
+        environment = os.environ | {"DISPLAY": self.display}
+        subprocess.run(["xdotool", "key", key], env=environment, check=True)
 
     def screen(self):
         return np.asarray(ImageGrab.grab(xdisplay=self.display))
@@ -113,5 +150,6 @@ class Window(contextlib.ExitStack):
     def quit(self):
         """As a user would, so that edits are saved."""
         self.view("lighttable")
+        self.settle()
         self._call("Quit")
-        assert self.process.wait(120) == 0, self.log
+        assert self.process.wait(120) == 0, self.log[-2000:]

@@ -70,12 +70,12 @@ def test_a_pixel_that_is_not_finite_harms_no_other(darktable, tmp_path, step):
 
 
 def test_tiny_images(darktable, tmp_path):
-    """darktable itself fails below two pixels."""
+    """darktable pads a side under 16 pixels with whatever memory held: those must only not crash."""
     pairs = [
         write_pair(tmp_path, *size, names=[f"{name}{size}" for name in ("photo", "flash")])
-        for size in [(2, 2), (2, 40), (40, 2), (7, 5)]
+        for size in [(16, 16), (17, 40), (40, 17), (1, 1), (1, 40), (7, 5)]
     ]
     results = darktable.export(*(write_sidecar(pair[0], [edits.denoise(*pair)]) for pair in pairs))
-    for (photo, flash), result in zip(pairs, results, strict=True):
+    for (photo, flash), result in zip(pairs[:3], results, strict=False):
         expected = flashgrain("denoise", photo, photo.with_suffix(".png"), flash=flash)
         assert psnr(result, read(expected)) > 50
