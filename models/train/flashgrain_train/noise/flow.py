@@ -5,8 +5,10 @@ Images are (count, height, width, 3) in 0..1. camera and iso hold one value an i
 """
 
 import math
+from pathlib import Path
 
 import torch
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from .data import CAMERAS
@@ -151,6 +153,24 @@ class Flow(nn.Module):
             "camera_bias": self.camera_bias,
         }
         return derived | {name: value for name, value in self.named_parameters() if "." in name}
+
+
+class StoredFlow(Flow):
+    """The flow in a weights file, which holds its tables and not what they were made from."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.stored = {name: value.to(self.level) for name, value in load_file(path).items()}
+        self.load_state_dict(self.stored, strict=False)
+
+    def log_variances(self) -> Tensor:
+        return self.stored["log_variances"]
+
+    def colour(self) -> Tensor:
+        return self.stored["colour"]
+
+    def stop_taps(self) -> Tensor:
+        return self.stored["taps"]
 
 
 def unit_rows(mixing: Tensor, covariance: Tensor) -> Tensor:
