@@ -45,7 +45,7 @@ def cut(image: Tensor, size: int) -> Tensor:
 
 def load(folder: Path, size: int = PATCH) -> Patches:
     """Reads a folder whose manifest.csv names SIDD pairs with their camera, ISO and instance."""
-    with open(folder / "manifest.csv", newline="", encoding="utf-8") as manifest:
+    with (folder / "manifest.csv").open(newline="", encoding="utf-8") as manifest:
         rows = list(csv.DictReader(manifest))
     captures = sorted({row["instance"] for row in rows})
     parts = []

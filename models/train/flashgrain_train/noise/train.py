@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from .data import PATCH, Patches, load
+from .data import CAMERAS, PATCH, Patches, load
 from .fitting import fit, save_weights
 from .flow import LAYERS, RADIUS, SHOT_OR_READ, Flow, frequency_response, unit_rows
 from .spline import Spline, gaussian_mass
@@ -25,6 +25,24 @@ def capture_balance(data: Patches) -> Tensor:
 def cauchy(value: Tensor, scale: float) -> Tensor:
     """A square near zero that lets a few values stray, such as one odd capture's."""
     return scale**2 * (value / scale).square().log1p()
+
+
+def clipped_quantiles(spline: Spline, clean: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """Evenly likely scores of unit variance along a new first axis, and the values they give."""
+    scores = torch.special.ndtri((torch.arange(count) + 0.5) / count)
+    scores = (scores / scores.square().mean().sqrt()).view(-1, 1, 1, 1, 1)
+    return scores, (clean + spline(scores)).clamp(0, 1)
+
+
+def missing_rise(flow: Flow, count: int = 128) -> Tensor:
+    """How far noise fails to rise with the sensor's, at colours and ISOs that data may lack."""
+    clean = torch.rand(count, 1, 1, 3) * torch.rand(count, 1, 1, 1)
+    given = clean, torch.randint(len(CAMERAS), (count,)), 12800 / 2 ** (3 * torch.rand(count))
+    lower, higher = (
+        clipped_quantiles(flow.condition(*given, log_gain)[0], clean, 8)[1].var(0) + 1e-6
+        for log_gain in (0.0, 0.2)
+    )
+    return (0.04 - (higher / lower).log()).relu().mean()
 
 
 def fit_curves(flow: Flow, data: Patches, steps: int, checkpoint: Path | None) -> Tensor:
@@ -51,6 +69,7 @@ def fit_curves(flow: Flow, data: Patches, steps: int, checkpoint: Path | None) -
         return (
             -(mass + 1e-7).log().mean()
             + 0.02 * cauchy(gain, 0.5).mean()
+            + 0.3 * missing_rise(flow)
             # No data shapes a clipped tail, which float images show.
             + 0.002 * spline.slopes.log().diff().square().mean()
             + 1e-4 * (flow.rise.square().sum() + 2 * flow.rise.diff(dim=1).square().sum())
@@ -96,9 +115,7 @@ def correlations(noise: Tensor) -> Tensor:
 
 def linearity(spline: Spline, clean: Tensor) -> Tensor:
     """How well clipped noise correlates with its score, which scales every other correlation."""
-    scores = torch.special.ndtri((torch.arange(64) + 0.5) / 64)
-    scores = (scores / scores.square().mean().sqrt()).view(-1, 1, 1, 1, 1)
-    noisy = (clean + spline(scores)).clamp(0, 1)
+    scores, noisy = clipped_quantiles(spline, clean, 64)
     return (noisy * scores).mean(0) / (noisy.std(0, correction=0) + 1e-6)
 
 
@@ -151,7 +168,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the noise/train folder")
     parser.add_argument("output", type=Path, help="the weights file to write")
     parser.add_argument("--runs", type=Path, required=True, help="a folder for checkpoints")
-    parser.add_argument("--steps", type=int, default=9000)
+    parser.add_argument("--steps", type=int, default=8000)
     parser.add_argument("--hold-out", type=int, default=0, help="a scene to keep for validation")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
