@@ -184,6 +184,18 @@ static Spread balanced_spread(const vec *entry, const Spread spreads[3], const f
   return (Spread){gain * mean, gain * vec_sqrt(vec_max(variance, vec_of(0)))};
 }
 
+/* Zero-mean noise of this deviation, skewed as the channels that it is made from are. */
+static void blend_shapes(const Quadrature *rule, vec noise[3][POINTS], const float balance[3],
+                         vec deviation, vec blend[POINTS]) {
+  for (int i = 0; i < POINTS; i++)
+    blend[i] = fabsf(balance[0]) * noise[0][i] + fabsf(balance[1]) * noise[1][i] +
+               fabsf(balance[2]) * noise[2][i];
+  Spread spread = spread_of(rule, blend);
+  vec stretch = deviation / (spread.deviation + TINY);
+  for (int i = 0; i < POINTS; i++)
+    blend[i] = (blend[i] - spread.mean) * stretch;
+}
+
 /* The mean that zero-mean noise needs so that clipping brings it back to zero (Newton's method). */
 static vec mean_against_clipping(const Quadrature *rule, const vec noise[POINTS], vec clean,
                                  vec deviation) {
@@ -212,25 +224,24 @@ static void fill_offsets(const Quadrature *rule, const FlashgrainNoiseSettings *
     spreads[c] = spread_of(rule, noise[c]);
   }
   for (int c = 0; c < 3; c++) {
-    /* The balanced noise is taken to have the shape of the channel's own. */
     Spread natural = balanced_spread(entry, spreads, balance[c], covariance);
-    vec stretch = natural.deviation / (spreads[c].deviation + TINY);
-    for (int i = 0; i < POINTS; i++)
-      noise[c][i] = (noise[c][i] - spreads[c].mean) * stretch;
+    vec balanced[POINTS];
+    blend_shapes(rule, noise, balance[c], natural.deviation, balanced);
     Spread wanted = {settings->keep_tones ? vec_of(0) : natural.mean, natural.deviation};
     if (settings->keep_tones && settings->clipped)
-      wanted.mean = mean_against_clipping(rule, noise[c], clean[c], natural.deviation);
+      wanted.mean = mean_against_clipping(rule, balanced, clean[c], natural.deviation);
     vec *channel = entry + c * FG_ENTRY_CHANNEL;
     channel[FG_ENTRY_OFFSET] = wanted.mean - natural.mean;
     if (!shrunk)
       continue;
     if (settings->clipped) {
       for (int i = 0; i < POINTS; i++)
-        noise[c][i] = clip_noise(noise[c][i] + wanted.mean, clean[c]);
-      wanted = spread_of(rule, noise[c]);
+        balanced[i] = clip_noise(balanced[i] + wanted.mean, clean[c]);
+      wanted = spread_of(rule, balanced);
     }
     memset(channel + FG_ENTRY_CURVE, 0, (1 + FG_FLOW_KNOTS) * sizeof(vec));
-    channel[FG_ENTRY_CURVE + 1] = wanted.deviation / (stretch + TINY);
+    channel[FG_ENTRY_CURVE + 1] =
+        spreads[c].deviation * wanted.deviation / (natural.deviation + TINY);
     channel[FG_ENTRY_OFFSET] = wanted.mean;
   }
 }

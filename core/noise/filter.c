@@ -8,7 +8,7 @@
 enum { SIDE = FG_GRID_SIDE, LAST = SIDE - 1 };
 
 /* The share of a filter's energy that may be cut off to make it smaller. */
-#define SPARE_ENERGY 5e-4F
+#define SPARE_ENERGY 1.5e-3F
 
 typedef float Transform[SIDE][SIDE];
 

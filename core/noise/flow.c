@@ -79,6 +79,7 @@ void fg_flow_look(const FgFlow *flow, int phone, double iso, FgLook *look) {
       .log_shot = between(flow->log_variances + 2 * cell, 2, share) + log_gain,
       .log_read = between(flow->log_variances + 2 * cell + 1, 2, share) + 2 * log_gain,
       .saturation = 1,
+      .chroma = 1,
       .mixed = TRUE,
       .filter.radius = flow->radius,
   };

@@ -45,6 +45,7 @@ typedef struct {
   float log_shot, log_read;          /* the sensor's variances */
   float saturation;                  /* of the colour that the network is shown */
   float log_gains[3][FG_LOOK_TONES]; /* on each channel's noise, from black to white */
+  float chroma;                      /* a factor on that control: 0 for a grey photo's noise */
   gboolean mixed;                    /* FALSE: the filter alone correlates the channels */
   FgFilter filter;
 } FgLook;

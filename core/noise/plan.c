@@ -9,7 +9,7 @@
 #include "noise/tiles.h"
 #include "parallel.h"
 
-#define TILE_HEIGHT 64
+#define TILE_HEIGHT 128
 
 struct FlashgrainNoisePlan {
   FlashgrainNoiseSettings settings; /* less its strings */
@@ -55,6 +55,7 @@ static gboolean plan_flow(FlashgrainNoisePlan *plan, const FgWeights *weights, G
       return FALSE;
     fg_flow_look(plan->flow, phone, iso, &plan->look);
   }
+  plan->settings.chroma *= plan->look.chroma;
   fg_filter_stretch(&plan->look.filter, settings->grain_size);
   if (!(plan->tables[0] = fg_try_alloc0(2 * FG_TABLE_FLOATS * sizeof(float))))
     return fg_out_of_memory(error);
@@ -111,17 +112,20 @@ typedef struct {
 } Job;
 
 typedef struct {
-  float pixels[TILE_HEIGHT * FG_SAMPLE_WIDTH * 4];
   FgWhiteRows rows;
+  float pixels[];
 } Scratch;
 
 static gboolean render_tile(int number, FgWorker *worker, gpointer data) {
   const Job *job = data;
-  Scratch *scratch = fg_worker_scratch(worker, sizeof *scratch);
+  /* No larger than needed, since GEGL renders each of its small tiles with a call of its own. */
+  FlashgrainRect largest = fg_tiling_tile(job->tiling, 0);
+  gsize stride = (gsize)fg_ceil_div(largest.width, FG_MAX_LANES) * FG_MAX_LANES * 4;
+  Scratch *scratch =
+      fg_worker_scratch(worker, sizeof *scratch + sizeof(float) * stride * largest.height);
   if (!scratch)
     return FALSE;
-  FlashgrainBuffer tile = {scratch->pixels, FG_SAMPLE_WIDTH * 4,
-                           fg_tiling_tile(job->tiling, number)};
+  FlashgrainBuffer tile = {scratch->pixels, stride, fg_tiling_tile(job->tiling, number)};
   job->image->read(&tile, job->image->data);
   job->kernels->sample(&job->sampler, &tile, scratch->rows);
   job->sink->write(&tile, job->sink->data);

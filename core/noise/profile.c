@@ -93,14 +93,16 @@ static gboolean read_levels(GKeyFile *file, FgLook *look, GError **error) {
   double least = FG_PROFILE_LEAST_LOG_VARIANCE, most = FG_PROFILE_MOST_LOG_VARIANCE;
   return read_numbers(file, "shot", &look->log_shot, 1, least, most, error) &&
          read_numbers(file, "read", &look->log_read, 1, least, most, error) &&
-         read_numbers(file, "saturation", &look->saturation, 1, 0, 1, error);
+         read_numbers(file, "saturation", &look->saturation, 1, 0, 1, error) &&
+         read_numbers(file, "chroma", &look->chroma, 1, 0, 1, error);
 }
 
 gboolean fg_profile_read(const char *text, FgLook *look, GError **error) {
   if (g_str_has_prefix(text, BYTE_ORDER_MARK))
     text += strlen(BYTE_ORDER_MARK);
+  g_autofree char *lines = g_strdelimit(g_strdup(text), "\r", '\n');
   g_autoptr(GKeyFile) file = g_key_file_new();
-  if (!g_key_file_load_from_data(file, text, -1, G_KEY_FILE_NONE, NULL) ||
+  if (!g_key_file_load_from_data(file, lines, -1, G_KEY_FILE_NONE, NULL) ||
       !g_key_file_has_group(file, GROUP)) {
     g_set_error_literal(error, FLASHGRAIN_ERROR, FLASHGRAIN_ERROR_PROFILE,
                         _("This is not a Flashgrain noise profile in UTF-8"));
@@ -130,6 +132,7 @@ char *fg_profile_write(const FgLook *look) {
   write_numbers(text, "shot", &look->log_shot, 1);
   write_numbers(text, "read", &look->log_read, 1);
   write_numbers(text, "saturation", &look->saturation, 1);
+  write_numbers(text, "chroma", &look->chroma, 1);
   for (int c = 0; c < 3; c++)
     write_numbers(text, gain_keys[c], look->log_gains[c], FG_LOOK_TONES);
   for (int y = 0; y <= look->filter.radius; y++)

@@ -19,7 +19,12 @@ enum { PHOTO_BLOCKS = 4096, MOST_BLOCKS = 3 * PHOTO_BLOCKS };
 #define OPAQUE 0.999F
 /* Far below one 16-bit step. */
 #define LEAST_DEVIATION 2e-6F
+/* A block is print or a frame if it has contrast while most pixels repeat the one before. */
+#define DRAWN_DEVIATION 0.012F
+#define DRAWN_REPEATS 150
 #define UNEVEN_DEVIATION 0.05F
+
+typedef float Pixels[SIDE][SIDE][4];
 
 typedef struct {
   const FlashgrainSource *photo, *clean;
@@ -82,16 +87,18 @@ static int choose_blocks(Job *job, int halvings) {
   return count;
 }
 
+static int count_repeats(const Pixels pixels) {
+  int repeats = 0;
+  for (int y = 0; y < SIDE; y++)
+    for (int x = 1; x < SIDE; x++)
+      repeats += pixels[y][x][0] == pixels[y][x - 1][0] && pixels[y][x][1] == pixels[y][x - 1][1] &&
+                 pixels[y][x][2] == pixels[y][x - 1][2];
+  return repeats;
+}
+
 /* Returns the variance of the block's values about its colour. */
-static float read_spectrum(const Job *job, const FlashgrainSource *source, FlashgrainRect rect,
-                           FgBlock *block) {
-  float pixels[SIDE][SIDE][4], energy = 0;
-  FlashgrainBuffer buffer = {(float *)pixels, 4 * SIDE, rect};
-  source->read(&buffer, source->data);
-  if (source == job->clean)
-    for (int i = 0; i < 4; i++)
-      if (!is_usable(&buffer, rect.x + i % 2 * QUARTER, rect.y + i / 2 * QUARTER))
-        return NAN;
+static float transform(const Job *job, const Pixels pixels, FgBlock *block) {
+  float energy = 0;
   for (int c = 0; c < 3; c++) {
     FgSquare plane;
     for (int y = 0; y < SIDE; y++)
@@ -107,24 +114,28 @@ static float read_spectrum(const Job *job, const FlashgrainSource *source, Flash
   return energy / (3 * SIDE * SIDE);
 }
 
-/* Leaves an evenness of 0 in a block that turns out to be of no use. */
+/* Leaves no positive evenness in a block that turns out to be of no use. */
 static gboolean read_block(int number, G_GNUC_UNUSED FgWorker *worker, gpointer data) {
   const Job *job = data;
   int quarter = job->chosen[number];
   FlashgrainRect rect = {job->scan.region.x + quarter % job->across * QUARTER,
                          job->scan.region.y + quarter / job->across * QUARTER, SIDE, SIDE};
+  Pixels pixels;
+  FlashgrainBuffer buffer = {(float *)pixels, 4 * SIDE, rect};
   FgBlock *block = &job->blocks[number], clean;
+  job->photo->read(&buffer, job->photo->data);
+  float deviation = sqrtf(transform(job, pixels, block));
+  gboolean drawn = deviation > DRAWN_DEVIATION && count_repeats(pixels) > DRAWN_REPEATS;
+  block->evenness = deviation > LEAST_DEVIATION && !drawn;
   block->paired = job->clean != NULL;
-  /* A frame or a filled area says nothing about the camera. */
-  block->evenness = read_spectrum(job, job->photo, rect, block) > LEAST_DEVIATION * LEAST_DEVIATION;
   if (!block->paired)
     return TRUE;
-  float detail = read_spectrum(job, job->clean, rect, &clean);
-  if (isnan(detail)) {
-    block->evenness = 0;
-    return TRUE;
-  }
-  block->evenness /= 1 + detail / (UNEVEN_DEVIATION * UNEVEN_DEVIATION);
+  job->clean->read(&buffer, job->clean->data);
+  for (int i = 0; i < 4; i++)
+    block->evenness *= is_usable(&buffer, rect.x + i % 2 * QUARTER, rect.y + i / 2 * QUARTER);
+  float detail = transform(job, pixels, &clean);
+  gboolean differs = memcmp(block->spectrum, clean.spectrum, sizeof clean.spectrum) != 0;
+  block->evenness *= differs / (1 + detail / (UNEVEN_DEVIATION * UNEVEN_DEVIATION));
   memcpy(block->colour, clean.colour, sizeof clean.colour);
   for (int c = 0; c < 3; c++)
     for (int v = 0; v < SIDE; v++)
@@ -144,6 +155,18 @@ static void keep_useful(FgBlocks *blocks, int added) {
   blocks->halvings++;
   for (int i = 0; i < blocks->count; i++)
     blocks->items[i] = blocks->items[2 * i];
+}
+
+gboolean fg_blocks_are_grey(const FgBlocks *blocks) {
+  double colour = 0, green = 0;
+  for (const FgBlock *block = blocks->items; block < blocks->items + blocks->count; block++)
+    for (int v = 0; v < SIDE; v++)
+      for (int u = 0; u < SIDE; u++) {
+        const FgSquare *x = block->spectrum;
+        colour += fabsf(x[0][v][u] - x[1][v][u]) + fabsf(x[2][v][u] - x[1][v][u]);
+        green += fabsf(x[1][v][u]);
+      }
+  return colour < 0.01 * green;
 }
 
 gboolean fg_blocks_gather(FgBlocks *blocks, const FlashgrainSource *photo,

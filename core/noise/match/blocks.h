@@ -25,6 +25,9 @@ typedef struct {
   int halvings; /* how often the blocks were thinned out, to bound their memory */
 } FgBlocks;
 
+/* Whether no block has colour that varies. */
+gboolean fg_blocks_are_grey(const FgBlocks *blocks);
+
 /* Adds an even spread of the blocks that could show noise. clean may be NULL. */
 gboolean fg_blocks_gather(FgBlocks *blocks, const FlashgrainSource *photo,
                           const FlashgrainSource *clean, const FlashgrainRun *run, GError **error);

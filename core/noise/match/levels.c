@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { TONES = FG_LOOK_TONES, SHOT = 3 * TONES, READ, SATURATION, UNKNOWNS };
-enum { PRIORS = 3 * 3 * TONES + 2, MOST_RESIDUALS = PRIORS + 3 * FG_MOST_LEVELS };
+enum { PRIORS = 3 * 3 * TONES + 3, MOST_RESIDUALS = PRIORS + 3 * FG_MOST_LEVELS };
 
 /* How far off a fully trusted measurement is expected to be, in log deviation. */
 #define MISFIT 0.06F
@@ -19,6 +19,10 @@ enum { PRIORS = 3 * 3 * TONES + 2, MOST_RESIDUALS = PRIORS + 3 * FG_MOST_LEVELS 
 #define GAIN_SIZE 1.5F
 #define GAIN_STEP 0.12F
 #define GAIN_STEP_BETWEEN_CHANNELS 0.05F
+/* The flow was trained on images without a contrast curve. Cameras' JPEGs have one. */
+#define JPEG_CONTRAST 0.1F
+#define CONTRAST_SPREAD 0.02F
+#define SATURATION_SPREAD 0.5F
 
 typedef struct {
   float residuals[MOST_RESIDUALS];
@@ -52,18 +56,36 @@ void fg_levels_scale(FgLook *look, float log_variance) {
   move(look, READ, usual_log_read(look) - look->log_read);
 }
 
-static float *add_priors(const FgLook *look, float *out) {
+/* The steps of a parabola over the tones, which is what a contrast curve does to log gains. */
+static float contrast_step(int tone) {
+  return tone ? TONES / 2.F - tone : 0;
+}
+
+static float contrast_of(const FgLook *look) {
+  float sum = 0, norm = 0;
+  for (int c = 0; c < 3; c++)
+    for (int tone = 1; tone < TONES; tone++) {
+      sum += contrast_step(tone) * (look->log_gains[c][tone] - look->log_gains[c][tone - 1]);
+      norm += contrast_step(tone) * contrast_step(tone);
+    }
+  return sum / norm;
+}
+
+static float *add_priors(const FgLook *look, float reduced, float *out) {
+  float contrast = contrast_of(look);
+  *out++ = (contrast - reduced * JPEG_CONTRAST) / CONTRAST_SPREAD;
   for (int c = 0; c < 3; c++)
     for (int tone = 0; tone < TONES; tone++) {
       const float *own = look->log_gains[c], *next = look->log_gains[(c + 1) % 3];
       int before = MAX(tone - 1, 0);
       float step = own[tone] - own[before];
       *out++ = own[tone] / GAIN_SIZE;
-      *out++ = step / GAIN_STEP;
+      *out++ = (step - contrast * contrast_step(tone)) / GAIN_STEP;
       *out++ = (step - next[tone] + next[before]) / GAIN_STEP_BETWEEN_CHANNELS;
     }
-  *out++ = (look->log_read - usual_log_read(look)) / 1.F;
-  *out++ = (look->saturation - 1) / 0.5F;
+  *out++ = look->log_read - usual_log_read(look);
+  /* Smoothing the colour also takes away most of the way that noise depends on it. */
+  *out++ = (look->saturation - (1 - 0.7F * reduced)) / SATURATION_SPREAD;
   return out;
 }
 
@@ -77,7 +99,7 @@ static float robust(float error) {
 static double find_residuals(const FgLevels *levels, const FgFlow *flow, const FgLook *look,
                              FgMoments *moments, float *residuals) {
   fg_curve_kernels(fg_isa())->moments(flow, look, levels->colours, levels->count, moments);
-  float *out = add_priors(look, residuals);
+  float *out = add_priors(look, levels->reduced, residuals);
   for (int i = 0; i < levels->count; i++)
     for (int c = 0; c < 3; c++)
       *out++ = sqrtf(levels->trust[i]) / MISFIT *

@@ -12,6 +12,7 @@
 #define FG_MOST_LEVELS (FG_LEVEL_SIDE * FG_LEVEL_SIDE * FG_LEVEL_SIDE)
 
 typedef struct {
+  float reduced; /* as in FgSpectrum */
   int count;
   float colours[FG_MOST_LEVELS][3]; /* clean */
   float log_deviations[FG_MOST_LEVELS][3];

@@ -59,6 +59,7 @@ static void choose_phone(const FgLevels *levels, const FgFlow *flow, FgLook *loo
 
 static gboolean match(const FgBlocks *blocks, const FgFlow *flow, FgLook *look,
                       const FlashgrainRun *run, GError **error) {
+  /* Any start will do. The measured spectrum takes the place of the colour mixing. */
   fg_flow_look(flow, 1, 800, look);
   look->mixed = FALSE;
   g_autoptr(FgMeasure) measure = fg_measure_new(blocks, flow, look);
@@ -74,19 +75,27 @@ static gboolean match(const FgBlocks *blocks, const FgFlow *flow, FgLook *look,
       fg_levels_fit(fg_measure_levels(measure), flow, look, 3);
   }
   fg_measure_filter(measure, &look->filter);
+  look->chroma = !fg_blocks_are_grey(blocks);
   return TRUE;
+}
+
+static char *unmeasurable(GError **error) {
+  g_set_error_literal(error, FLASHGRAIN_ERROR, FLASHGRAIN_ERROR_UNMEASURABLE,
+                      _("The reference has too little to measure: it needs an opaque area of "
+                        "48 x 48 pixels that shows noise and is not black or white"));
+  return NULL;
 }
 
 char *flashgrain_matcher_profile(const FlashgrainMatcher *matcher, const FlashgrainRun *run,
                                  GError **error) {
-  if (matcher->blocks.count < FG_LEAST_BLOCKS) {
-    g_set_error_literal(error, FLASHGRAIN_ERROR, FLASHGRAIN_ERROR_UNMEASURABLE,
-                        _("The reference has too little to measure: it needs an opaque area of "
-                          "48 x 48 pixels that is not black, white or one flat colour"));
-    return NULL;
-  }
+  if (matcher->blocks.count < FG_LEAST_BLOCKS)
+    return unmeasurable(error);
   g_autoptr(FgWeights) weights = fg_weights_open(NULL, FG_FLOW_BUILTIN, error);
   g_autoptr(FgFlow) flow = weights ? fg_flow_load(weights, error) : NULL;
   FgLook look;
-  return flow && match(&matcher->blocks, flow, &look, run, error) ? fg_profile_write(&look) : NULL;
+  if (!flow || !match(&matcher->blocks, flow, &look, run, error))
+    return NULL;
+  /* A drawn pattern, such as stripes, can leave a spectrum that no noise has. */
+  g_autofree char *text = fg_profile_write(&look);
+  return fg_profile_read(text, &look, NULL) ? g_steal_pointer(&text) : unmeasurable(error);
 }

@@ -18,6 +18,9 @@ enum { SIDE = FG_BLOCK_SIDE, AREA = SIDE * SIDE, TASKS = 16 };
 #define NEIGHBOURHOOD 2.5F
 /* A neighbourhood with this much of the noise's power halves a coefficient's weight. */
 #define HALF_WEIGHT_POWER 0.8F
+/* Noise reduction and JPEG erase fine noise in some blocks, and then the quietest are not typical.
+ * So that power grows by this much for each unit of squared frequency. */
+#define REDUCED_ALLOWANCE 0.02F
 /* A colour that holds this share of all that was measured is half trusted. */
 #define HALF_TRUST_SHARE 0.01F
 /* Keeps a frequency at which nothing was found from shutting out its neighbours. */
@@ -34,6 +37,7 @@ struct FgMeasure {
   const FgFlow *flow;
   FgSpectrum spectrum;
   FgSquare nearness, neighbours;
+  FgSquare tolerances; /* the power around a coefficient that halves its weight */
   float linearity[3];
   FgLevels levels;
   FgSums sums[TASKS];
@@ -70,11 +74,10 @@ static void weigh(const FgMeasure *measure, int index, FgSquare weights, FgSums 
   FgSquare own, near;
   relative_power(measure, index, own);
   fg_square_transform(measure->nearness, own, near);
-  float half = HALF_WEIGHT_POWER;
   for (int v = 0; v < SIDE; v++)
     for (int u = 0; u < SIDE; u++) {
       float around = (near[v][u] - own[v][u]) / measure->neighbours[v][u];
-      float square = MIN(around * around / (half * half), 1e8F);
+      float ratio = around / measure->tolerances[v][u], square = MIN(ratio * ratio, 1e8F);
       float weight = weights[v][u] = 1 / (1 + square * square);
       sums->of[FG_SUM_OWN][v][u] += weight * own[v][u];
       sums->of[FG_SUM_AROUND][v][u] += weight * around;
@@ -162,6 +165,7 @@ static void update_levels(FgMeasure *measure, const FgLook *look, const float pu
   g_autofree Cell *cells = g_new0(Cell, FG_MOST_LEVELS);
   float half_trust = HALF_TRUST_SHARE * pool_blocks(measure, cells);
   FgLevels *levels = &measure->levels;
+  levels->reduced = measure->spectrum.reduced;
   levels->count = 0;
   for (const Cell *cell = cells; cell < cells + FG_MOST_LEVELS; cell++) {
     const Tally *tally = &cell->tally;
@@ -186,6 +190,10 @@ static void update_levels(FgMeasure *measure, const FgLook *look, const float pu
 gboolean fg_measure_refine(FgMeasure *measure, const FgLook *look, gboolean purify,
                            const FlashgrainRun *run, GError **error) {
   predict(measure, look);
+  for (int v = 0; v < SIDE; v++)
+    for (int u = 0; u < SIDE; u++)
+      measure->tolerances[v][u] =
+          HALF_WEIGHT_POWER + measure->spectrum.reduced * REDUCED_ALLOWANCE * (u * u + v * v);
   if (!fg_parallel(TASKS, measure_blocks, measure, run, error))
     return FALSE;
   for (int task = 1; task < TASKS; task++)

@@ -12,6 +12,7 @@
 typedef struct {
   FgSquare power[FG_PAIRS];
   FgSquare brightness; /* the power of the three channels' sum */
+  float reduced;       /* 0..1: how clearly a camera's noise reduction has smoothed the colour */
 } FgSpectrum;
 
 /* Weighted sums at each frequency. A coefficient's own power and its neighbours' are of
@@ -42,6 +43,9 @@ typedef struct {
 
 /* purify leaves out the texture that is in even the quietest blocks. */
 FgSpectrumScale fg_spectrum_from_sums(const FgSums *sums, gboolean purify, FgSpectrum *spectrum);
+
+/* The covariance of each channel with the sum of all three. Returns that sum's variance. */
+float fg_spectrum_brightness(const FgSpectrum *spectrum, int v, int u, float covariances[3]);
 
 /* linearity is that of FgMoments, averaged over the blocks. */
 void fg_spectrum_filter(const FgSpectrum *spectrum, const float linearity[3], FgFilter *filter);
