@@ -94,7 +94,8 @@ static gboolean read_levels(GKeyFile *file, FgLook *look, GError **error) {
   return read_numbers(file, "shot", &look->log_shot, 1, least, most, error) &&
          read_numbers(file, "read", &look->log_read, 1, least, most, error) &&
          read_numbers(file, "saturation", &look->saturation, 1, 0, 1, error) &&
-         read_numbers(file, "chroma", &look->chroma, 1, 0, 1, error);
+         (!g_key_file_has_key(file, GROUP, "chroma", NULL) ||
+          read_numbers(file, "chroma", &look->chroma, 1, 0, 1, error));
 }
 
 gboolean fg_profile_read(const char *text, FgLook *look, GError **error) {
@@ -108,7 +109,7 @@ gboolean fg_profile_read(const char *text, FgLook *look, GError **error) {
                         _("This is not a Flashgrain noise profile in UTF-8"));
     return FALSE;
   }
-  *look = (FgLook){0};
+  *look = (FgLook){.chroma = 1};
   return read_version(file, error) && read_phone(file, &look->phone, error) &&
          read_whole(file, "radius", &look->filter.radius, FG_FILTER_REACH, error) &&
          read_levels(file, look, error) && read_filter(file, &look->filter, error);

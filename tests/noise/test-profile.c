@@ -26,6 +26,7 @@ static void a_resaved_profile_reads_the_same(void) {
       {"\\n", "\r"},
       {"^\\[", "\xEF\xBB\xBF["},
       {"\\n$", ""},
+      {"chroma=.*\\n", ""},
       {"\\n", " \t\r\n\r\n"},
       {"([=;])", " \\1 "},
       {"^\\[", "# Caf\xE9 at night\n["},
