@@ -132,10 +132,13 @@ char *read_text(const char *path, GError **error) {
       size == 0 || size > MAX_TEXT_BYTES
           ? NULL
           : g_convert(bytes, (gssize)size, "UTF-8", wide ? "UTF-16" : "UTF-8", NULL, &length, NULL);
-  if (text && strlen(text) == length)
-    return g_strdup(g_str_has_prefix(text, "\ufeff") ? g_utf8_next_char(text) : text);
-  fail(error, path, _("The file is empty, or is not text in UTF-8 or UTF-16"));
-  return NULL;
+  if (!text || strlen(text) != length) {
+    fail(error, path, _("The file is empty, or is not text in UTF-8 or UTF-16"));
+    return NULL;
+  }
+  g_autoptr(GRegex) line_end = g_regex_new("\r\n?", 0, 0, NULL);
+  const char *start = g_str_has_prefix(text, "\ufeff") ? g_utf8_next_char(text) : text;
+  return g_regex_replace_literal(line_end, start, -1, 0, "\n", 0, NULL);
 }
 
 gboolean write_text(const char *path, const char *text, GError **error) {

@@ -31,7 +31,7 @@ gboolean fail_to_write(GError **error, const char *path);
 /* Fails unless path is a file that can be read. */
 gboolean check_readable(const char *path, GError **error);
 
-/* UTF-8 without a byte order mark, from UTF-8 or marked UTF-16. */
+/* UTF-8 with Unix line ends and no byte order mark, from UTF-8 or marked UTF-16. */
 char *read_text(const char *path, GError **error);
 gboolean write_text(const char *path, const char *text, GError **error);
 

@@ -10,7 +10,7 @@ endforeach
 # Linked statically, so that it starts sooner and runs from any prefix.
 executable('flashgrain',
   'batch.c', 'csv.c', 'denoise.c', 'draw.c', 'files.c', 'main.c', 'match.c', 'noise.c',
-  'options.c', 'pairs.c', 'paths.c', 'report.c', 'task.c',
+  'options.c', 'pair-list.c', 'pairs.c', 'paths.c', 'report.c', 'task.c',
   'image/colour.c', 'image/curve.c', 'image/encode.c', 'image/exif.c', 'image/formats.c',
   'image/input.c', 'image/output.c', 'image/raster.c',
   c_args: '-D_GNU_SOURCE',

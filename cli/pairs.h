@@ -11,6 +11,6 @@
 gboolean pair_by_exif(Batch *batch, char **paths, GError **error);
 
 /* Names are relative to the one folder in inputs, or without one, to the list's own. */
-gboolean pair_by_list(Batch *batch, const char *list, char **inputs, GError **error);
+gboolean pair_by_list(Batch *batch, const char *path, char **inputs, GError **error);
 
 #endif

@@ -66,6 +66,7 @@ Exif *exif_read(const char *path) {
   if (!metadata)
     return exif;
   g_autofree char *rules = text_of(metadata, "Exif.Iop.InteroperabilityIndex");
+  g_autofree char *extras = text_of(metadata, "Exif.Image.ExtraSamples");
   const double colour_space = number_of(metadata, "Exif.Photo.ColorSpace");
   const double orientation = number_of(metadata, "Exif.Image.Orientation");
   *exif = (Exif){
@@ -77,6 +78,7 @@ Exif *exif_read(const char *path) {
       .orientation = orientation >= 1 && orientation <= 8 ? (int)orientation : 0,
       /* The standard's way to say it, then the one that some cameras use. */
       .is_adobe_rgb = (colour_space != 1 && g_strcmp0(rules, "R03") == 0) || colour_space == 2,
+      .lacks_alpha = extras && extras[0] == '0',
       .describes_photo = describes_photo(metadata),
   };
   return exif;

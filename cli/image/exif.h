@@ -17,6 +17,7 @@ typedef struct {
   Flash flash;
   int orientation;
   gboolean is_adobe_rgb;
+  gboolean lacks_alpha;     /* a TIFF's extra channels are masks or inks */
   gboolean describes_photo; /* holds more than how the pixels are stored */
 } Exif;
 

@@ -33,11 +33,10 @@ static Model model_of(VipsImage *file) {
 }
 
 static gboolean is_supported(VipsImage *file, const Layout *layout) {
-  const gboolean is_signed =
-      vips_band_format_isint(file->BandFmt) && !vips_band_format_isuint(file->BandFmt);
-  return file->Coding == VIPS_CODING_NONE && file->Type != VIPS_INTERPRETATION_LAB && !is_signed &&
-         !vips_band_format_iscomplex(file->BandFmt) && file->Bands == layout_bands(layout) &&
-         file->Bands <= 4;
+  const gboolean is_plain =
+      vips_band_format_isuint(file->BandFmt) || file->BandFmt == VIPS_FORMAT_FLOAT;
+  return is_plain && file->Coding == VIPS_CODING_NONE && file->Type != VIPS_INTERPRETATION_LAB &&
+         file->Bands >= layout_bands(layout) && layout_bands(layout) <= 4;
 }
 
 /* libvips knows best where it has seen the Exif: it turns HEIF files upright itself. */
@@ -57,9 +56,9 @@ static gboolean read_layout(Input *input, GError **error) {
       .width = file->Xsize,
       .height = file->Ysize,
       .orientation = orientation_of(input),
-      .depth = MIN((Depth)VIPS_IMAGE_SIZEOF_ELEMENT(file), DEPTH_FLOAT),
+      .depth = (Depth)VIPS_IMAGE_SIZEOF_ELEMENT(file),
       .model = model_of(file),
-      .has_alpha = file->Bands > (int)model_of(file),
+      .has_alpha = file->Bands > (int)model_of(file) && !input->exif->lacks_alpha,
   };
   return is_supported(file, &input->layout) ||
          fail(error, input->path,
@@ -102,21 +101,21 @@ static int store_rows(VipsRegion *region, VipsRect *area, void *data) {
   return task_is_ok(input->task) ? 0 : -1;
 }
 
-/* 32-bit integers and doubles become floats. */
-static VipsImage *at_raster_depth(VipsImage *file) {
-  g_autoptr(VipsImage) scaled = NULL;
+/* Without further channels, and with 32-bit integers as floats. */
+static VipsImage *as_in_raster(VipsImage *file, const Layout *layout) {
+  g_autoptr(VipsImage) bands = NULL;
   VipsImage *floats = NULL;
-  if (file->BandFmt != VIPS_FORMAT_UINT && file->BandFmt != VIPS_FORMAT_DOUBLE)
-    return g_object_ref(file);
-  if (vips_linear1(file, &scaled, file->BandFmt == VIPS_FORMAT_UINT ? 1.0 / G_MAXUINT32 : 1, 0,
-                   NULL) == 0)
-    vips_cast_float(scaled, &floats, NULL);
+  if (vips_extract_band(file, &bands, 0, "n", layout_bands(layout), NULL))
+    return NULL;
+  if (file->BandFmt != VIPS_FORMAT_UINT)
+    return g_steal_pointer(&bands);
+  vips_linear1(bands, &floats, 1.0 / G_MAXUINT32, 0, NULL);
   return floats;
 }
 
 static gpointer decode(gpointer data) {
   Input *input = data;
-  g_autoptr(VipsImage) pixels = at_raster_depth(input->file);
+  g_autoptr(VipsImage) pixels = as_in_raster(input->file, &input->layout);
   if (!pixels || vips_sink_disc(pixels, store_rows, input)) {
     GError *error = NULL;
     fail_in_vips(&error, input->path, _("The image is cut off or damaged"));
@@ -168,6 +167,8 @@ Input *input_open(Task *task, const char *path) {
   }
   if (vips_image_get_n_pages(input->file) > 1)
     report(_("%s: Only the first of its pages or frames is used"), path);
+  if (input->file->Bands > layout_bands(&input->layout))
+    report(_("%s: Its extra channels are left out"), path);
   input->decoder = task_spawn(task, decode, input);
   if (!input->decoder)
     decode(input);

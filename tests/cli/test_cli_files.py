@@ -146,6 +146,16 @@ def test_the_user_is_told_what_a_format_loses():
     assert np.array_equal(read("out.tif"), scene())
 
 
+@pytest.mark.parametrize("extras", [["unspecified"], ["unassalpha", "unspecified"]])
+def test_a_saved_selection_is_not_taken_for_transparency(extras):
+    pixels = np.dstack([scene(), *[np.ones((64, 96))] * (len(extras) - 1)])
+    masked = np.dstack([pixels, np.zeros((64, 96))])
+    run(*NOISE, write("plain.tif", pixels, np.uint8), "-o", "expected.tif")
+    source = write("in.tif", masked, np.uint8, extrasamples=extras, planarconfig="contig")
+    run(*NOISE, source, "-o", "out.tif", says="extra channels")
+    assert np.array_equal(samples_of("out.tif"), samples_of("expected.tif"))
+
+
 def describes_the_shot(name):
     group, _, tag = name.partition(":")
     stored = tag.startswith(("Thumbnail", "YCbCr", "WhitePoint", "PrimaryChromaticities"))

@@ -33,8 +33,8 @@ def test_a_profile_reads_the_same_after_a_windows_editor_and_in_any_locale(noisy
     run("match", noisy, "-o", "german", env=german)
     text, expected = Path("p").read_text(), noise_from("p")
     assert Path("german").read_text() == text
-    for encoding in "utf-8", "utf-8-sig", "utf-16":
-        Path("saved").write_text(text.rstrip() + " ", encoding, newline="\r\n")
+    for encoding, line_end in ("utf-8", "\r"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"):
+        Path("saved").write_text(text.rstrip() + " ", encoding, newline=line_end)
         assert np.array_equal(noise_from("saved", env=german), expected)
 
 

@@ -61,6 +61,7 @@ def test_a_list_reads_the_same_as_any_program_saves_it():
         'a.jpg,b.jpg\né 1.jpg,"é, 2.jpg"'.encode(),
         '"a.jpg", "b.jpg"\r\r"é 1.jpg", "é, 2.jpg"\r'.encode(),
         "photo;flash\r\na.jpg;b.jpg\r\né 1.jpg;é, 2.jpg\r\n;\r\n".encode("utf-8-sig"),
+        'No,Flash,Photo,Note\n1,b.jpg,a.jpg,\n2,"é, 2.jpg",é 1.jpg,"a ""b"""\n'.encode(),
         "# Saturday\r\na.jpg\tb.jpg\r\né 1.jpg\té, 2.jpg\r\n".encode("utf-16"),
     ]
     for number, text in enumerate(lists):
@@ -71,13 +72,20 @@ def test_a_list_reads_the_same_as_any_program_saves_it():
     assert contents("out") == expected
 
 
+def test_an_empty_flash_cell_means_alone():
+    shoot("a", 0, OFF, 0)
+    Path("list").write_text("card/a.jpg,\n")
+    run("denoise", "--pair-list", "list", "-o", "out")
+    assert contents("out") == one_by_one({"a": None})
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         (b"a.jpg,b.jpg\nc.jpg,d.jpg,e.jpg\n", "Line 2"),
         (b"photo,flash\n", "no pair"),
         (b"\xe9.jpg,b.jpg\n", "UTF-8"),
-        (b"flash,photo\nb.jpg,a.jpg\n", "Line 1"),
+        (b"a.jpg\n", "Line 1"),
     ],
 )
 def test_a_list_that_cannot_be_read_says_why(text, cause):
