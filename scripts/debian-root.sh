@@ -26,6 +26,8 @@ fill_root() {
     echo "Making a Debian 13 root in $root" >&2
     as_root debootstrap --variant=minbase trixie "$root" "$mirror" >/dev/null
     echo "deb-src $mirror trixie main" | as_root tee -a "$root/etc/apt/sources.list" >/dev/null
+    # A root is only a cache, so dpkg need not wait for the disk.
+    echo force-unsafe-io | as_root tee "$root/etc/dpkg/dpkg.cfg.d/cache" >/dev/null
   fi
   mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]})) || return 0
