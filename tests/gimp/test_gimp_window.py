@@ -13,7 +13,7 @@ from gimp_session import Session
 from PIL import ImageGrab
 
 PHOTO, FLASH = map(stored, flash_pair(640, 480))
-MIDDLE, CORNER = np.s_[240, 300:340], np.s_[5, 0:40]
+MIDDLE, CORNER = np.s_[240:243, 300:340], np.s_[5:8, 0:40]
 PREFERENCES = """
 (show-welcome-dialog no)
 (config-version "3.999.0")
@@ -59,10 +59,11 @@ class Desktop:
         [window] = wait_for(lambda: self.find(program))
         self.do("windowactivate", "--sync", window)
 
-    def locate(self, pixels):
-        """Where this row of pixels is on the screen at 100%, or None."""
+    def locate(self, rows):
+        """Where one of these rows is on the screen at 100%, or None. Rounding may spoil a row."""
         screen = ImageGrab.grab(xdisplay=self.display)
-        index = screen.tobytes().find(pixels.tobytes())
+        data = screen.tobytes()
+        index = max(data.find(row.tobytes()) for row in rows)
         return None if index < 0 else divmod(index // 3, screen.width)[::-1]
 
     def drag(self, x, y, by_x, by_y):
