@@ -4,14 +4,17 @@
 
 #include "denoise/motion.h"
 #include "denoise/placement.h"
+#include "kernels/fit.h"
 #include "parallel.h"
 
 #include <math.h>
 
 /* Smaller frames hold too little to align or to tell apart, and are taken as they lie. */
 #define LEAST_SIDE 64
-/* The consistent-flash fit follows this many pixels better than a warp can. */
-#define NEGLIGIBLE_MOTION 1.F
+/* The consistent-flash fit follows this many pixels, on average, better than a warp can. */
+#define NEGLIGIBLE_MOTION 0.7
+/* In the finest texture's pixels. */
+#define SLIGHT_PARALLAX 0.4F
 /* How much better the dense motion must correlate than the global one, to be kept. */
 #define DENSE_HANDICAP 0.03F
 #define SURE_CORRELATION 0.45F
@@ -123,13 +126,26 @@ static gboolean refine(Alignment *alignment, const FgTexture *level, const Flash
   return TRUE;
 }
 
+/* Lighting alone seems to move things a little, and following that would bend the flash frame. */
+static void drop_slight_parallax(Alignment *alignment) {
+  float slight = SLIGHT_PARALLAX * alignment->pyramids[0].levels->step;
+  for (int node = 0; node < node_count(&alignment->dense); node++) {
+    FgPoint extra = alignment->dense.nodes[node] - alignment->global.nodes[node];
+    float share = CLAMP(hypotf(extra[0], extra[1]) / slight - 1, 0, 1);
+    alignment->dense.nodes[node] = alignment->global.nodes[node] + share * extra;
+  }
+}
+
 static gboolean is_negligible(const FgWarp *warp) {
+  double total = 0;
   for (int node = 0; node < node_count(warp); node++) {
     FgPoint motion = warp->nodes[node] - node_place(warp, node);
-    if (hypotf(motion[0], motion[1]) > NEGLIGIBLE_MOTION)
+    float distance = hypotf(motion[0], motion[1]);
+    if (distance > FG_FIT_RADIUS)
       return FALSE;
+    total += distance;
   }
-  return TRUE;
+  return total < NEGLIGIBLE_MOTION * (double)node_count(warp);
 }
 
 gboolean fg_align(const FlashgrainSource *photo, const FlashgrainSource *flash,
@@ -156,6 +172,7 @@ gboolean fg_align(const FlashgrainSource *photo, const FlashgrainSource *flash,
       return FALSE;
   }
   *same_scene = alignment.agreement >= LEAST_AGREEMENT;
+  drop_slight_parallax(&alignment);
   FgWarp found = place_grid(&alignment.placement, &alignment.dense, alignment.dense.nodes);
   if (*same_scene && !is_negligible(&found)) {
     *warp = found;

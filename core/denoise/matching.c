@@ -104,7 +104,9 @@ static FgMatch find_peak(const Sums *sums) {
                  ((xx + damping) * (yy + damping) - xy * xy);
   FgPoint shift = {(float)(x - REACH) + CLAMP(step[0], -1, 1),
                    (float)(y - REACH) + CLAMP(step[1], -1, 1)};
-  float weight = evidence / (1.1F - correlation * correlation);
+  /* What keeps a correlation low is often shading, which errs the same way over a whole window. */
+  float unexplained = 1.1F - correlation * correlation;
+  float weight = 0.5F * evidence / (unexplained * unexplained);
   return (FgMatch){shift, weight * xx, weight * xy, weight * yy, correlation};
 }
 

@@ -68,7 +68,7 @@ static gboolean load_blocks(const Loader *loader, const char *half, int level, i
     if (!load_layer(loader, first, 3, width, 0, &blocks->first[i]) ||
         !load_layer(loader, second, 3, blocks->first[i].outputs, width, &blocks->second[i]))
       return FALSE;
-    blocks->first[i].relu = TRUE;
+    blocks->first[i].activated = TRUE;
     blocks->count++;
   }
 }

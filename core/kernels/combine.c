@@ -20,7 +20,7 @@ G_STATIC_ASSERT(RESIDUAL + 12 == FG_NETWORK_OUTPUTS);
 
 #define GREY 0.5F
 #define KEEP_SCALE 0.5F
-#define RESIDUAL_SCALE 0.05F
+#define RESIDUAL_SCALE 0.12F
 #define MAX_LOGIT 20
 
 /* The even and the odd pixels of a full-size row, at half-size x. */

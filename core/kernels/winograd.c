@@ -82,7 +82,6 @@ FG_INLINE void from_points(const vec in[SIDE], vec out[FG_TILE]) {
 static void transform_output(const FgConvolution *convolution, const FgTile *tile,
                              const float *points, gsize point_stride) {
   int channels = convolution->outputs;
-  vec least = vec_of(convolution->relu ? 0 : -INFINITY);
   for (int channel = 0; channel < channels; channel += FG_LANES) {
     vec columns[SIDE][FG_TILE], line[SIDE], row[FG_TILE];
     const float *in = points + channel;
@@ -103,9 +102,12 @@ static void transform_output(const FgConvolution *convolution, const FgTile *til
       if (tile->add[0])
         FG_UNROLL (x, FG_TILE)
           row[x] += vec_load(tile->add[y] + channel + x * channels);
+      if (convolution->activated)
+        FG_UNROLL (x, FG_TILE)
+          row[x] *= vec_clamp(row[x] * (1.F / 6) + 0.5F, 0, 1);
       float *out = tile->out[y] + channel;
       FG_UNROLL (x, FG_TILE)
-        vec_store(out + x * channels, vec_max(row[x], least));
+        vec_store(out + x * channels, row[x]);
     }
   }
 }

@@ -19,7 +19,7 @@ typedef struct {
   int inputs, outputs;
   float *weights; /* [point][input][output] */
   float *bias;
-  gboolean relu;
+  gboolean activated; /* by hard swish */
 } FgConvolution;
 
 /* The first pixel of each row. The input begins one pixel above and left of the output. */

@@ -17,15 +17,14 @@ _SPREAD = (
 _POINTS_TO_TAPS = torch.einsum("yi,xj->ijxy", _SPREAD, _SPREAD).reshape(9, 36)
 
 
-def reference(x: Tensor, taps: Tensor, bias: Tensor, add: Tensor | None, relu: bool) -> Tensor:
+def reference(x: Tensor, taps: Tensor, bias: Tensor, add: Tensor | None) -> Tensor:
     """taps is (3, 3, inputs, outputs)."""
     y = F.conv2d(x.permute(0, 3, 1, 2), taps.permute(3, 2, 0, 1), bias, padding=1)
     y = y.permute(0, 2, 3, 1)
-    y = y if add is None else y + add
-    return y.relu() if relu else y
+    return y if add is None else y + add
 
 
-def _call(function: str, x: Tensor, outputs: int, *arguments: Tensor | bool | None) -> None:
+def _call(function: str, x: Tensor, outputs: int, *arguments: Tensor | None) -> None:
     shape = (ctypes.c_int * 5)(*x.shape, outputs)
     dense = [item.contiguous() if isinstance(item, Tensor) else item for item in (x, *arguments)]
     raw = [ctypes.c_void_p(item.data_ptr()) if isinstance(item, Tensor) else item for item in dense]
@@ -33,38 +32,35 @@ def _call(function: str, x: Tensor, outputs: int, *arguments: Tensor | bool | No
         raise MemoryError
 
 
-def _native(x: Tensor, taps: Tensor, bias: Tensor, add: Tensor | None, relu: bool) -> Tensor:
+def _native(x: Tensor, taps: Tensor, bias: Tensor, add: Tensor | None) -> Tensor:
     y, points = torch.empty(*x.shape[:3], len(bias)), torch.empty(36, *taps.shape[2:])
-    _call("bridge_convolve", x, len(bias), taps, points, bias, add, relu, y)
+    _call("bridge_convolve", x, len(bias), taps, points, bias, add, y)
     return y
 
 
 class _Winograd(torch.autograd.Function):
     @staticmethod
     def forward(
-        ctx: Any, x: Tensor, taps: Tensor, bias: Tensor, add: Tensor | None, relu: bool
+        ctx: Any, x: Tensor, taps: Tensor, bias: Tensor, add: Tensor | None
     ) -> Tensor:
-        y = _native(x, taps, bias, add, relu)
-        ctx.save_for_backward(x, taps, y if relu else None)
-        return y
+        ctx.save_for_backward(x, taps)
+        return _native(x, taps, bias, add)
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
-        x, taps, rectified = ctx.saved_tensors
+        x, taps = ctx.saved_tensors
         dy = gradients[0].contiguous()
-        if rectified is not None:
-            dy = torch.ops.aten.threshold_backward(dy, rectified, 0)
         points = torch.zeros(36, *taps.shape[2:])
         _call("bridge_weight_gradient", x, dy.shape[-1], dy, points)
         dtaps = (_POINTS_TO_TAPS @ points.flatten(1)).view_as(taps)
         dx = None
         if ctx.needs_input_grad[0]:
-            dx = _native(dy, taps.flip(0, 1).mT, torch.zeros(x.shape[-1]), None, False)
-        return dx, dtaps, dy.flatten(0, 2).sum(0), dy if ctx.needs_input_grad[3] else None, None
+            dx = _native(dy, taps.flip(0, 1).mT, torch.zeros(x.shape[-1]), None)
+        return dx, dtaps, dy.flatten(0, 2).sum(0), dy if ctx.needs_input_grad[3] else None
 
 
-def fastest(x: Tensor, taps: Tensor, bias: Tensor, add: Tensor | None, relu: bool) -> Tensor:
+def fastest(x: Tensor, taps: Tensor, bias: Tensor, add: Tensor | None) -> Tensor:
     if x.is_cpu and x.shape[1] % TILE == 0 and x.shape[2] % TILE == 0:
-        result: Tensor = _Winograd.apply(x, taps, bias, add, relu)  # type: ignore[no-untyped-call]
+        result: Tensor = _Winograd.apply(x, taps, bias, add)  # type: ignore[no-untyped-call]
         return result
-    return reference(x, taps, bias, add, relu)
+    return reference(x, taps, bias, add)

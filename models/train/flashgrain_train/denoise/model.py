@@ -18,7 +18,7 @@ from flashgrain_train.denoise.unet import Convolve, UNet, fold, unfold
 INPUTS = 48
 DILATIONS = (4, 2, 1)
 OUTPUTS = (3, 1, 9 * len(DILATIONS), 4, 1, 12)
-RESIDUAL_SCALE = 0.05
+RESIDUAL_SCALE = 0.12
 KEEP_SCALE = 0.5
 
 

@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Muon (Jordan et al., 2024) for the hidden layers, and Adam for the head and the biases."""
+"""Muon (Jordan et al., 2024) for the weights, and Adam for the biases."""
 
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-MUON_RATE = 0.004
-ADAM_RATE = 0.0008
+MUON_RATE = 0.005
+ADAM_RATE = 0.0015
 DECAY = 0.03
 MOMENTUM = 0.95
 
@@ -30,8 +30,8 @@ class Optimiser:
     def __init__(self, model: nn.Module) -> None:
         self.groups: dict[torch.Size, list[Tensor]] = {}
         others = []
-        for name, parameter in model.named_parameters():
-            if parameter.dim() == 4 and "head" not in name:
+        for parameter in model.parameters():
+            if parameter.dim() == 4:
                 self.groups.setdefault(parameter.shape, []).append(parameter)
             else:
                 others.append(parameter)

@@ -19,7 +19,7 @@ Noise = Callable[[Generator, Tensor], Tensor]
 REAL_SHARE = 0.08
 # For each kind of noise: how often it is drawn, and how often it comes with a flash frame.
 NOISES: dict[Noise, tuple[float, float]] = {
-    degrade.gaussian: (0.62, 0.78),
+    degrade.gaussian: (0.62, 0.74),
     degrade.camera: (0.12, 0.55),
     degrade.processed: (0.14, 0.45),
     degrade.sensor: (0.07, 0.6),
@@ -30,6 +30,7 @@ UNBOUNDED_SHARES: dict[Noise, float] = {
     degrade.sensor: 0.3,
     degrade.nothing: 0.25,
 }
+DARK_SHARE = 0.2
 MONOCHROME_SHARE = 0.025
 
 
@@ -143,6 +144,8 @@ def simulated_scene(rng: Generator, images: Images, noise: Noise, guided: bool) 
         clean = optics.shake(rng, clean)
     if rng.random() < 0.2:
         clean = optics.sharpen(rng, clean)
+    if noise is not degrade.gaussian and rng.random() < DARK_SHARE:
+        clean = clean * optics.log_uniform(rng, 0.08, 0.5)
     clean = optics.quantise(_develop(rng, clean, 0.06, 0.3))
     if rng.random() < UNBOUNDED_SHARES.get(noise, 0):
         clean = _unbounded(rng, clean)

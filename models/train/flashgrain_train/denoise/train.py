@@ -18,7 +18,7 @@ from flashgrain_train.denoise.muon import Optimiser
 from flashgrain_train.denoise.validation import Validation
 
 WARM_UP = 200
-DECAYING_SHARE = 0.7
+DECAYING_SHARE = 0.85
 LARGE_PATCH_SHARE = 0.35
 STEPS_PER_SCENE = 4
 SAVE_EVERY = 250
@@ -98,7 +98,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds photos, flash/train and noise/train")
     parser.add_argument("--run", type=Path, default=core.CHECKOUT / "models/train/runs/denoise")
-    parser.add_argument("--steps", type=int, default=60000)
+    parser.add_argument("--steps", type=int, default=36000)
     parser.add_argument("--seed", type=int, default=1)
     train(**vars(parser.parse_args()))
 

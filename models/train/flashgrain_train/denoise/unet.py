@@ -5,12 +5,14 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
-Convolve = Callable[[Tensor, Tensor, Tensor, Tensor | None, bool], Tensor]
+Convolve = Callable[[Tensor, Tensor, Tensor, Tensor | None], Tensor]
 
 WIDTHS = (32, 64, 96)
 BLOCKS = (1, 2, 2)
+WHITENING_FLOOR = 0.12
 
 
 def fold(x: Tensor) -> Tensor:
@@ -41,8 +43,8 @@ class Block(nn.Module):
         self.second = Layer(3, width, width, 0.4)
 
     def forward(self, x: Tensor, convolve: Convolve) -> Tensor:
-        hidden = convolve(x, self.first.weight, self.first.bias, None, True)
-        return convolve(hidden, self.second.weight, self.second.bias, x, False)
+        hidden = F.hardswish(convolve(x, self.first.weight, self.first.bias, None))
+        return convolve(hidden, self.second.weight, self.second.bias, x)
 
 
 class UNet(nn.Module):
@@ -67,7 +69,8 @@ class UNet(nn.Module):
         """Fine detail is faint beside brightness, and is learned late unless it is lifted."""
         rows = samples.flatten(0, -2)
         powers, axes = torch.linalg.eigh(rows.T @ rows / len(rows))
-        self.whitening.copy_(axes * (powers + 0.015**2).rsqrt() @ axes.T)
+        gains = (powers + WHITENING_FLOOR**2).rsqrt()
+        self.whitening.copy_(axes * gains @ axes.T * (0.8 / (gains**2 * powers).mean().sqrt()))
 
     def stem_taps(self) -> Tensor:
         return self.whitening @ self.stem.weight
@@ -83,5 +86,5 @@ class UNet(nn.Module):
         return x
 
     def forward(self, x: Tensor, convolve: Convolve) -> Tensor:
-        x = self._level(convolve(x, self.stem_taps(), self.stem.bias, None, False), 0, convolve)
-        return convolve(x, self.head.weight, self.head.bias, None, False)
+        x = self._level(convolve(x, self.stem_taps(), self.stem.bias, None), 0, convolve)
+        return convolve(x, self.head.weight, self.head.bias, None)
