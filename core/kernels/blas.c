@@ -41,6 +41,6 @@ void fg_blas_multiply(const FgProduct *product) {
   gboolean by_row = product->a_depth_stride == 1;
   sgemm()(CblasRowMajor, by_row ? CblasNoTrans : CblasTrans, CblasNoTrans, product->rows,
           product->columns, product->depth, 1, product->a,
-          by_row ? product->a_row_stride : product->a_depth_stride, product->b, product->columns,
-          product->accumulate ? 1 : 0, product->c, product->columns);
+          by_row ? MAX(product->a_row_stride, product->depth) : product->a_depth_stride, product->b,
+          product->columns, product->accumulate ? 1 : 0, product->c, product->columns);
 }

@@ -60,8 +60,7 @@ static void convolve_batch(const FgTile *tiles, int count, gpointer data) {
 
 /* points holds FG_TILE_POINTS matrices, and is overwritten. add may be NULL. */
 FLASHGRAIN_API gboolean bridge_convolve(const Shape *shape, const float *in, const float *taps,
-                                        float *points, float *bias, const float *add,
-                                        float *out) {
+                                        float *points, float *bias, const float *add, float *out) {
   Job job = {{shape->inputs, shape->outputs, points, bias, FALSE}, fg_isa(), NULL};
   job.scratch = fg_try_alloc0(sizeof(float) * fg_winograd_scratch(&job.convolution));
   gboolean ready = job.scratch && fg_product_prepare(job.isa, NULL);

@@ -40,9 +40,7 @@ def _native(x: Tensor, taps: Tensor, bias: Tensor, add: Tensor | None) -> Tensor
 
 class _Winograd(torch.autograd.Function):
     @staticmethod
-    def forward(
-        ctx: Any, x: Tensor, taps: Tensor, bias: Tensor, add: Tensor | None
-    ) -> Tensor:
+    def forward(ctx: Any, x: Tensor, taps: Tensor, bias: Tensor, add: Tensor | None) -> Tensor:
         ctx.save_for_backward(x, taps)
         return _native(x, taps, bias, add)
 

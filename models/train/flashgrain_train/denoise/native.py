@@ -11,7 +11,11 @@ from flashgrain_train.noise.sampler import call
 
 
 class Setup(ctypes.Structure):
-    _fields_ = [("weights", ctypes.c_char_p), ("model_version", ctypes.c_int), ("align", ctypes.c_int)]
+    _fields_ = [
+        ("weights", ctypes.c_char_p),
+        ("model_version", ctypes.c_int),
+        ("align", ctypes.c_int),
+    ]
 
 
 class Settings(ctypes.Structure):
@@ -22,7 +26,11 @@ class Settings(ctypes.Structure):
 
 
 def denoise(
-    photo: Floats, flash: Floats | None, weights: Path | None = None, align: bool = True, **settings: float
+    photo: Floats,
+    flash: Floats | None,
+    weights: Path | None = None,
+    align: bool = True,
+    **settings: float,
 ) -> tuple[Floats, bool]:
     """The result, and whether the core had a notice. settings are FlashgrainDenoiseSettings."""
     core = library()
@@ -35,7 +43,9 @@ def denoise(
     frames = [opaque(frame) for frame in (photo, flash) if frame is not None]
     frames.append(np.empty_like(frames[0]))
     buffers = [ctypes.byref(buffer(frame)) for frame in frames]
-    sources = [*(ctypes.byref(core.flashgrain_buffer_source(each)) for each in buffers[:-1]), None][:2]
+    sources = [*(ctypes.byref(core.flashgrain_buffer_source(each)) for each in buffers[:-1]), None][
+        :2
+    ]
     sink = ctypes.byref(core.flashgrain_buffer_sink(buffers[-1]))
     plan = call("flashgrain_denoise_analyse", ctypes.byref(setup), *sources, None)
     try:
