@@ -214,8 +214,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FlashgrainDenoisePlan, flashgrain_denoise_plan_unr
  * translated text, or NULL. */
 FLASHGRAIN_API const char *flashgrain_denoise_notice(const FlashgrainDenoisePlan *plan);
 
-/* A region equals that crop of a full render if the source reaches this many
- * pixels past it, or to the image's edge, at any scale. */
+/* A region equals that crop of a full render, but for float rounding, if the source
+ * reaches this many pixels past it, or to the image's edge, at any scale. */
 FLASHGRAIN_API int flashgrain_denoise_margin(const FlashgrainDenoisePlan *plan);
 
 /* photo and sink are in pixels of the image shrunk by scale, and must not share

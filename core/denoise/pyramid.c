@@ -8,7 +8,7 @@
 #include <math.h>
 
 /* The consistent-flash fit absorbs a pixel or two, so alignment need not see full size. */
-#define MAX_PIXELS 4000000
+#define MAX_PIXELS 2000000
 #define LEAST_HALVED_SIDE 256
 #define LEAST_SIDE 48
 #define READ_ROWS 32
@@ -120,7 +120,7 @@ gboolean fg_pyramids_build(const FlashgrainSource *const frames[2], FgPyramid py
     int factor = MIN(frames[i]->bounds.width, frames[i]->bounds.height) < LEAST_HALVED_SIDE ? 1 : 2;
     while ((gint64)frames[i]->bounds.width * frames[i]->bounds.height >
            (gint64)MAX_PIXELS * factor * factor)
-      factor *= 2;
+      factor++;
     FlashgrainRect rect = fg_shrunk_bounds(frames[i]->bounds, factor);
     FgTexture base = {rect.width, rect.height, g_try_new(float, (gsize)rect.width *rect.height),
                       (FgPoint){(float)rect.x, (float)rect.y} * (float)factor, (float)factor};

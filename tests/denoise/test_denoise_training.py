@@ -66,7 +66,7 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
     monkeypatch.setattr(images, "load", lambda *_, **__: data)
     monkeypatch.setattr("flashgrain_train.denoise.validation.SCENES", 1)
     monkeypatch.setattr(batches, "POOL", 8)
-    monkeypatch.setattr(batches, "PIXELS", 8192)
+    monkeypatch.setattr(train, "BATCH_PIXELS", 8192)
     monkeypatch.setattr(train, "SAVE_EVERY", 3)
     train.train(tmp_path, tmp_path / "unbroken", steps=6, seed=1)
 

@@ -11,7 +11,6 @@ from torch import Tensor
 from flashgrain_train.denoise import model, scenes, unet
 
 POOL = 800
-PIXELS = 65536
 
 
 def packed(scene: scenes.Scene) -> tuple[Tensor, Tensor]:
@@ -30,8 +29,10 @@ def _turn(patches: Tensor, way: int) -> Tensor:
 class Batches:
     """A step's batch depends on the seed and the step alone, so a run resumes exactly."""
 
-    def __init__(self, seed: int, make: Callable[[Generator], scenes.Scene], reuse: int) -> None:
-        self.seed, self.make, self.reuse = seed, make, reuse
+    def __init__(
+        self, seed: int, make: Callable[[Generator], scenes.Scene], reuse: int, pixels: int
+    ) -> None:
+        self.seed, self.make, self.reuse, self.pixels = seed, make, reuse, pixels
         self.pool: dict[int, tuple[Tensor, Tensor]] = {}
 
     def _scene(self, number: int) -> tuple[Tensor, Tensor]:
@@ -46,7 +47,7 @@ class Batches:
         cells = side // 2
         patches = []
         self._scene(step // self.reuse + POOL - 1)
-        for number in rng.choice(POOL, round(PIXELS / side**2), replace=False):
+        for number in rng.choice(POOL, round(self.pixels / side**2), replace=False):
             parts = self._scene(step // self.reuse + int(number))
             y, x = rng.integers(len(parts[0]) - cells + 1, size=2)
             patches.append([part[y : y + cells, x : x + cells] for part in parts])

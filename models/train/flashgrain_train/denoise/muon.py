@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-MUON_RATE = 0.005
-ADAM_RATE = 0.0015
+MUON_RATE = 0.0018
+ADAM_RATE = 0.0008
 DECAY = 0.03
 MOMENTUM = 0.95
 

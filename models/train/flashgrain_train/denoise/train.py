@@ -18,16 +18,20 @@ from flashgrain_train.denoise.muon import Optimiser
 from flashgrain_train.denoise.validation import Validation
 
 WARM_UP = 200
+EARLY_STEPS, EARLY_BOOST = 6500, 2.8
 DECAYING_SHARE = 0.85
 LARGE_PATCH_SHARE = 0.35
 STEPS_PER_SCENE = 4
+BATCH_PIXELS = 65536
 SAVE_EVERY = 250
 SCORE_EVERY = 2000
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 def pace(step: int, steps: int) -> float:
-    return min((step + 1) / WARM_UP, 1, (steps - step) / (steps * DECAYING_SHARE))
+    """Long steps learn fastest at first, but soon their jitter is all that they add."""
+    boost = EARLY_BOOST if step < EARLY_STEPS else 1
+    return boost * min((step + 1) / WARM_UP, 1, (steps - step) / (steps * DECAYING_SHARE))
 
 
 def loss(inputs: Tensor, result: Tensor, target: Tensor) -> Tensor:
@@ -61,7 +65,7 @@ def set_up(seed: int) -> None:
 def train(data: Path, run: Path, steps: int, seed: int) -> None:
     set_up(seed)
     make = partial(scenes.random_scene, images=images.load(data, validation=False))
-    batches = Batches(seed, make, STEPS_PER_SCENE)
+    batches = Batches(seed, make, STEPS_PER_SCENE, BATCH_PIXELS)
     validation = Validation(images.load(data, validation=True))
     network = model.Denoiser()
     checkpoint, first = run / "checkpoint.pt", 0
