@@ -31,6 +31,11 @@ package_list() {
   for list; do cat "$checkout/scripts/packages/$list.txt"; done
 }
 
+# Prints the HEIC and AVIF encoders, where the system has them apart from libheif.
+encoder_packages() {
+  apt-cache pkgnames libheif-plugin- 2>/dev/null | grep -E -- '-(aomenc|x265)$' || true
+}
+
 # Prints those of the packages that the system under ROOT lacks. usage: ROOT PACKAGE...
 missing_packages() {
   local installed

@@ -128,8 +128,8 @@ END
 }
 
 stage_hosts() {
-  scripts/with-hosts python3 -m pytest -q -p no:cacheprovider --junitxml="$results/python.xml" \
-    tests/gimp tests/darktable tests/cli/test_cli_{colour,faults,files}.py -m 'not release'
+  scripts/with-hosts /usr/bin/python3 -m pytest -q -p no:cacheprovider -m 'not release' \
+    --junitxml="$results/python.xml" tests/{gimp,darktable} tests/cli/test_cli_{colour,faults,files}.py
 }
 
 stage_installs() {
