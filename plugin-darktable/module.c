@@ -82,6 +82,17 @@ void fg_param_label(dt_iop_module_so_t *module, const char *param, const char *l
   module->get_f(param)->header.description = label;
 }
 
+void fg_add_preset(dt_iop_module_so_t *module, const char *name, const char *param, float value) {
+  dt_iop_module_t defaults = {.so = module};
+  dt_iop_default_init(&defaults);
+  *(float *)module->get_p(defaults.default_params, param) = value;
+  /* The function, since the macro of that name in 5.4 takes literals only. */
+  (dt_gui_presets_add_generic)(name, module->op, module->version(), defaults.default_params,
+                               defaults.params_size, TRUE, DEVELOP_BLEND_CS_RGB_SCENE);
+  free(defaults.params);
+  free(defaults.default_params);
+}
+
 GtkWidget *fg_add_toggle(dt_iop_module_t *self, const char *param, const char *tooltip) {
   GtkWidget *toggle = dt_bauhaus_toggle_from_params(self, param);
   gtk_widget_set_tooltip_text(toggle, tooltip);

@@ -22,6 +22,9 @@ GtkWidget *fg_controls_add_slider(dt_iop_module_t *self, const FlashgrainControl
 /* Sets the label of a parameter that is not a control. */
 void fg_param_label(dt_iop_module_so_t *module, const char *param, const char *label);
 
+/* A built-in preset: the defaults, but for one slider. */
+void fg_add_preset(dt_iop_module_so_t *module, const char *name, const char *param, float value);
+
 GtkWidget *fg_add_toggle(dt_iop_module_t *self, const char *param, const char *tooltip);
 
 /* darktable's thread count, and an early end when it drops the pipe. */

@@ -50,24 +50,9 @@ void init_global(dt_iop_module_so_t *self) {
 }
 
 void init_presets(dt_iop_module_so_t *self) {
-  dt_iop_module_t module = {.so = self};
-  dt_iop_default_init(&module);
-  const FgNoiseParams *defaults = module.default_params;
-  FgNoiseParams subtle = *defaults, colourless = *defaults, low_light = *defaults;
-  subtle.iso = 200;
-  colourless.chroma = 0;
-  low_light.iso = 3200;
-  low_light.keep_tones = FALSE;
-  const struct {
-    const char *name;
-    const FgNoiseParams *params;
-  } presets[] = {
-      {_("subtle"), &subtle}, {_("colorless"), &colourless}, {_("low light"), &low_light}};
-  for (gsize i = 0; i < G_N_ELEMENTS(presets); i++)
-    dt_gui_presets_add_generic(presets[i].name, self->op, FG_PARAMS_VERSION, presets[i].params,
-                               sizeof *defaults, TRUE, DEVELOP_BLEND_CS_RGB_DISPLAY);
-  free(module.params);
-  free(module.default_params);
+  fg_add_preset(self, _("subtle"), "iso", 200);
+  fg_add_preset(self, _("low light"), "iso", 3200);
+  fg_add_preset(self, _("colorless"), "chroma", 0);
 }
 
 void reload_defaults(dt_iop_module_t *self) {

@@ -37,6 +37,11 @@ void init_global(dt_iop_module_so_t *self) {
   fg_param_label(self, "align", _("align"));
 }
 
+void init_presets(dt_iop_module_so_t *self) {
+  fg_add_preset(self, _("keep some grain"), "luma", 0.7F);
+  fg_add_preset(self, _("color noise only"), "luma", 0);
+}
+
 void cleanup_global(dt_iop_module_so_t *self) {
   fg_pair_flush();
 }

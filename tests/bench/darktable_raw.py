@@ -5,11 +5,11 @@
 
 It prints the table of docs/darktable.md, and fails unless the module is within 1 dB of the
 command and above denoise (profiled). The first run searches for that module's best setting,
-which takes minutes; the result is cached.
+which takes minutes; its scores are cached.
 """
 
+import copy
 import hashlib
-import json
 import os
 import struct
 import sys
@@ -31,18 +31,18 @@ LEVELS = {"moderate": (2e-4, 1e-3), "heavy": (1.6e-3, 6e-3)}
 FLASH_NOISE = (2e-5, 2e-4)
 
 NON_LOCAL_MEANS, WAVELETS = 0, 1
-START = {"strength": 1, "shadows": 1, "bias": 0, "patch": 2, "central": 0.1, "scattering": 0}
+START = {"strength": 0.35, "shadows": 0.8, "bias": 0, "patch": 1, "central": 1, "scattering": 0.2}
 START |= {"luma": 0.5, "chroma": 0.5}
 COMMON = {
-    "strength": [0.25, 0.35, 0.5, 0.7, 1, 1.4, 2, 2.8, 4, 5.6, 8],
+    "strength": [0.06, 0.09, 0.12, 0.18, 0.25, 0.35, 0.5, 0.7, 1, 1.4, 2, 2.8, 4],
     "shadows": [0.4, 0.6, 0.8, 1, 1.2, 1.4],
-    "bias": [-8, -4, -2, 0, 2, 4],
+    "bias": [-8, -4, -2, 0, 2, 4, 8],
 }
 CURVE = [0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
 CHOICES = {
     WAVELETS: COMMON | {"luma": CURVE, "chroma": CURVE},
     NON_LOCAL_MEANS: COMMON
-    | {"patch": [0, 1, 2, 3, 4], "central": [0, 0.1, 0.5, 1], "scattering": [0, 0.2, 0.5, 1]},
+    | {"patch": [0, 1, 2, 3, 4], "central": [0, 0.1, 0.5, 1, 2, 4], "scattering": [0, 0.2, 0.5, 1]},
 }
 
 Setting = dict[str, float]
@@ -107,36 +107,36 @@ class Trial:
             results.append(tifffile.imread(flashgrain("denoise", photo, result, flash=flash)))
         return self.score(results)
 
-    def search_profiled(self, mode: int) -> tuple[float, Setting]:
-        """Moves one slider at a time for as long as that helps, and the strength again last."""
-        best: Setting = START | {"mode": mode}
-        scores: dict[str, float] = {}
-
-        def score(setting: Setting) -> float:
-            if str(setting) not in scores:
-                scores[str(setting)] = self.score_steps(profiled(setting, self.noise))
-            return scores[str(setting)]
-
-        for name in [*CHOICES[mode], "strength"]:
-            values = CHOICES[mode][name]
+    def tune_profiled(self, best: Setting, sliders: list[str]) -> tuple[float, Setting]:
+        """Moves one slider at a time, for as long as that helps."""
+        for name in sliders:
+            values = CHOICES[int(best["mode"])][name]
             at = values.index(best[name])
             for direction in (values[at + 1 :], values[:at][::-1]):
                 for value in direction:
-                    if score(best | {name: value}) <= score(best):
+                    if self.score_profiled(best | {name: value}) <= self.score_profiled(best):
                         break
                     best = best | {name: value}
                 if best[name] != values[at]:
                     break
-        return score(best), best
+        return self.score_profiled(best), best
+
+    def score_profiled(self, setting: Setting) -> float:
+        step = profiled(setting, self.noise)
+        recipe = hashlib.md5(step.params + b"".join(map(Path.read_bytes, self.photos)))
+        recipe.update(self.truths[0].round(3).tobytes())
+        file = Path(os.environ["FLASHGRAIN_CACHE"], "denoise-profiled", recipe.hexdigest())
+        if not file.exists():
+            file.parent.mkdir(exist_ok=True)
+            file.write_text(str(self.score_steps(step)))
+        return float(file.read_text())
 
     def best_profiled(self) -> tuple[float, Setting]:
-        recipe = hashlib.md5(self.photos[0].read_bytes() + self.truths[0].round(3).tobytes())
-        recipe.update(repr(CHOICES).encode())
-        file = Path(os.environ["FLASHGRAIN_CACHE"], f"denoise-profiled-{recipe.hexdigest()}.json")
-        if not file.exists():
-            found = max(map(self.search_profiled, CHOICES), key=lambda result: result[0])
-            file.write_text(json.dumps(found))
-        return json.loads(file.read_text())
+        """Every slider of both modes is tuned on a few scenes, and the strength again on all."""
+        few = copy.copy(self)
+        few.photos, few.truths = self.photos[::4], self.truths[::4]
+        tuned = [few.tune_profiled(START | {"mode": mode}, [*CHOICES[mode]])[1] for mode in CHOICES]
+        return max((self.tune_profiled(each, ["strength"]) for each in tuned), key=lambda r: r[0])
 
 
 def score_level(trial: Trial) -> dict[str, float]:

@@ -46,7 +46,7 @@ class Darktable:
         self.log = ""
 
     def options(self):
-        words = ["--disable-opencl", "--library", self.library, "--threads", str(self.threads)]
+        words = ["--disable-opencl", "--library", self.library, "-t", str(self.threads)]
         for kind in ("config", "cache", "tmp"):
             (self.folder / kind).mkdir(parents=True, exist_ok=True)
             words += [f"--{kind}dir", self.folder / kind]
