@@ -40,11 +40,21 @@ static void set_primaries(FgColourSpace *space, const dt_colormatrix_t to_xyz) {
     }
 }
 
+static gboolean is_sensor_rgb(const dt_dev_pixelpipe_iop_t *piece) {
+  return dt_image_is_rawprepare_supported(&piece->pipe->image) &&
+         piece->module->iop_order <
+             dt_ioppr_get_iop_order(piece->module->dev->iop_order_list, "colorin", 0);
+}
+
 static FgColourSpace space_at(const dt_dev_pixelpipe_iop_t *piece) {
-  const dt_iop_order_iccprofile_info_t *profile =
-      dt_ioppr_get_pipe_current_profile_info(piece->module, piece->pipe);
   FgColourSpace space = fg_colour_space();
   space.is_opaque = TRUE;
+  /* A camera's matrix would pour the bright channels' noise into the dark ones, where the core's
+   * curve turns it into a colour shift. */
+  if (is_sensor_rgb(piece))
+    return space;
+  const dt_iop_order_iccprofile_info_t *profile =
+      dt_ioppr_get_pipe_current_profile_info(piece->module, piece->pipe);
   space.is_linear = profile && (profile->type == DT_COLORSPACE_EMBEDDED_ICC
                                     ? embedded_profile_is_linear(piece->pipe->image.id)
                                     : !profile->nonlinearlut);
