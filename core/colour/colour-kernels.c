@@ -36,19 +36,21 @@ FG_INLINE void convert_vector(const FgColourSpace *space, gboolean inwards, cons
                               float *to) {
   vec in[4], out[4];
   vec_load_rgba(from, in);
-  if (space->is_linear && !inwards)
+  if (space->is_linear && !inwards) {
 #pragma GCC unroll 3
     for (int c = 0; c < 3; c++)
       in[c] = decode(in[c]);
+  }
 #pragma GCC unroll 3
   for (int c = 0; c < 3; c++) {
     const float *row = inwards ? space->to_core[c] : space->from_core[c];
     out[c] = row[0] * in[0] + row[1] * in[1] + row[2] * in[2];
   }
-  if (space->is_linear && inwards)
+  if (space->is_linear && inwards) {
 #pragma GCC unroll 3
     for (int c = 0; c < 3; c++)
       out[c] = encode(out[c]);
+  }
   out[3] = space->is_opaque ? vec_of(1) : in[3];
   vec_store_rgba(to, out);
 }

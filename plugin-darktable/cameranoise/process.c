@@ -88,6 +88,13 @@ static FlashgrainNoisePlan *make_plan(const dt_dev_pixelpipe_iop_t *piece, GErro
   return flashgrain_noise_plan(&settings, error);
 }
 
+/* The core expects a shrunk image to be averaged over boxes. darktable shrinks exports with
+ * Lanczos 3, which leaves as much noise as a box this much wider. */
+static double box_scale(double scale) {
+  const double lanczos_width = 1.127;
+  return scale < 0.999 ? scale / lanczos_width : scale;
+}
+
 void process(dt_iop_module_t *self, dt_dev_pixelpipe_iop_t *piece, const void *const i,
              void *const o, const dt_iop_roi_t *const roi_in, const dt_iop_roi_t *const roi_out) {
   if (fg_frame_intercept(piece, i, o, roi_in, roi_out))
@@ -95,12 +102,12 @@ void process(dt_iop_module_t *self, dt_dev_pixelpipe_iop_t *piece, const void *c
   const FgPixels input = fg_pixels(piece, i, roi_in), output = fg_pixels(piece, o, roi_out);
   const FlashgrainSource source = fg_pixels_source(&input);
   const FlashgrainSink sink = fg_pixels_sink(&output);
+  const double scale = box_scale(fg_pixels_scale(piece, roi_in));
   const FlashgrainRun run = fg_pipe_run(piece->pipe);
 
   g_autoptr(GError) error = NULL;
   g_autoptr(FlashgrainNoisePlan) plan = make_plan(piece, &error);
-  if (plan &&
-      flashgrain_noise_render(plan, &source, fg_pixels_scale(piece, roi_in), &sink, &run, &error))
+  if (plan && flashgrain_noise_render(plan, &source, scale, &sink, &run, &error))
     fg_report(piece, NULL);
   else
     fg_fail(piece, error, i, o, roi_in, roi_out);

@@ -70,7 +70,7 @@ def test_a_pixel_that_is_not_finite_harms_no_other(darktable, tmp_path, step):
 
 
 def test_tiny_images(darktable, tmp_path):
-    """darktable pads a side under 16 pixels with whatever memory held: those must only not crash."""
+    """darktable pads a side under 16 pixels with whatever memory held, so those only run."""
     pairs = [
         write_pair(tmp_path, *size, names=[f"{name}{size}" for name in ("photo", "flash")])
         for size in [(16, 16), (17, 40), (40, 17), (1, 1), (1, 40), (7, 5)]
