@@ -98,6 +98,9 @@ FgFeatures fg_features_add(FgStream *stream, FgIsa isa, const FlashgrainSource *
   if (flash) {
     Frame lit = add_frame(stream, isa, flash);
     features.flash = lit.planes;
+    lit.planes = fg_stream_add(stream, (FgStage){.produce = fg_frame_kernels(isa)->despeckle,
+                                                 .inputs = {fg_input(lit.planes, 1)},
+                                                 .planes = FG_FRAME_PLANES});
     features.detail = add_detail(stream, isa, ambient, lit);
     features.consistent = add_fit(stream, isa, features.detail);
   }

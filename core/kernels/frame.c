@@ -9,6 +9,8 @@
 /* Keeps the ratio of two dark, noisy values near 1. */
 #define RATIO_FLOOR 0.08F
 #define MAX_RATIO 4
+/* No lens draws one pixel this much brighter than all those around it. */
+#define LEAST_SPECK 0.1F
 
 FG_INLINE vec tame(vec value) {
   if (!vec_any((value < FG_LOW_KNEE) | (value > FG_HIGH_KNEE)))
@@ -30,6 +32,26 @@ static void split(FgStage *stage, int y) {
       vec_store(out + c * stage->plane_stride, tame(vec_select(valid, rgba[c], vec_of(0))));
     vec_store(out + FG_FRAME_VALID * stage->plane_stride, vec_select(valid, vec_of(1), vec_of(0)));
   }
+}
+
+static void despeckle(FgStage *stage, int y) {
+  FgRow rows[] = {fg_input_row(stage, 0, y - 1), fg_input_row(stage, 0, y),
+                  fg_input_row(stage, 0, y + 1)};
+  for (gssize plane = 0; plane < FG_FRAME_PLANES; plane++)
+    for (int x = stage->left; x < stage->right; x += FG_LANES) {
+      gssize at = plane * rows[1].plane_stride + x;
+      vec value = vec_load(rows[1].first + at);
+      vec least = vec_of(INFINITY), most = -least;
+      FG_UNROLL (i, 9)
+        if (i != 4) {
+          vec neighbour = vec_load(rows[i / 3].first + at + i % 3 - 1);
+          least = vec_min(least, neighbour);
+          most = vec_max(most, neighbour);
+        }
+      if (plane != FG_FRAME_VALID)
+        value = vec_select(value - most > most - least + LEAST_SPECK, (least + most) * 0.5F, value);
+      vec_store(fg_stage_out(stage, x, y) + plane * stage->plane_stride, value);
+    }
 }
 
 FG_INLINE vec gaussian(const float *const taps[], gssize offset) {
@@ -126,4 +148,5 @@ static void fill(FgStage *stage, int y) {
   }
 }
 
-const FgFrameKernels FG_BUILD(fg_frame_kernels) = {split, blur, light_ratio, detail, fill};
+const FgFrameKernels FG_BUILD(fg_frame_kernels) = {split,       despeckle, blur,
+                                                   light_ratio, detail,    fill};

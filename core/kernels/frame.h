@@ -32,6 +32,8 @@ static inline float fg_compress(float value) {
 typedef struct {
   /* From RGBA pixels. */
   FgProduceFunc split;
+  /* A frame without its hot pixels. */
+  FgProduceFunc despeckle;
   /* Of a frame, with its taps spread to cover the input's reach. */
   FgProduceFunc blur;
   /* The light's ratio, from the broad blurs of the photo and the flash frame. */

@@ -53,13 +53,13 @@ def _tone_dependence(rng: Generator, clean: Tensor) -> Tensor:
 def processed(rng: Generator, clean: Tensor) -> Tensor:
     """A camera's JPEG: demosaiced grain, chroma smoothed into blotches, then compressed."""
     size = clean.shape[-1]
-    luma = _grain(rng, size, 1, rng.uniform(0.35, 0.95), rng.uniform(0, 0.5))
+    luma = _grain(rng, size, 1, optics.log_uniform(rng, 0.4, 1.2), rng.uniform(0, 0.5))
     if rng.random() < 0.3:
         luma = luma * (luma.abs() + 0.3) ** rng.uniform(0, 0.6)
     chroma = _grain(rng, size, 3, optics.log_uniform(rng, 0.5, 2.2), rng.uniform(0, 1.5))
     chroma *= torch.tensor([1.0, rng.uniform(0.4, 0.9), rng.uniform(0.9, 1.4)])[:, None, None]
     grain = luma + chroma * optics.log_uniform(rng, 0.25, 1.5)
-    level = optics.log_uniform(rng, 2.5, 15) / 255 / grain.std()
+    level = optics.log_uniform(rng, 1.3, 15) / 255 / grain.std()
     noisy = clean + grain * level * _tone_dependence(rng, clean)
     return optics.jpeg(rng, noisy, 60) if rng.random() < 0.75 else optics.quantise(noisy)
 

@@ -21,9 +21,9 @@ REAL_SHARE = 0.08
 NOISES: dict[Noise, tuple[float, float]] = {
     degrade.gaussian: (0.62, 0.74),
     degrade.camera: (0.12, 0.55),
-    degrade.processed: (0.14, 0.45),
-    degrade.sensor: (0.07, 0.6),
-    degrade.nothing: (0.05, 0.5),
+    degrade.processed: (0.17, 0.45),
+    degrade.sensor: (0.065, 0.6),
+    degrade.nothing: (0.025, 0.5),
 }
 UNBOUNDED_SHARES: dict[Noise, float] = {
     degrade.gaussian: 0.02,
@@ -78,8 +78,8 @@ def _simulated_flash(rng: Generator, surface: Tensor) -> Tensor:
     flash = optics.relight(rng, surface, 0.25, 0.08)
     if rng.random() < 0.35:
         flash *= optics.rim_shadows(rng, surface)
-    if rng.random() < 0.3:
-        flash *= optics.shadows(rng, SCENE, optics.log_uniform(rng, 5, 80))
+    if rng.random() < 0.4:
+        flash *= optics.shadows(rng, SCENE, optics.log_uniform(rng, 8, 300))
     if rng.random() < 0.25:
         flash += optics.glints(rng, SCENE)
     return flash
@@ -88,6 +88,8 @@ def _simulated_flash(rng: Generator, surface: Tensor) -> Tensor:
 def _lit_pair(rng: Generator, images: Images, enlarge: bool, guided: bool) -> tuple[Tensor, Tensor]:
     if rng.random() < (0.55 if guided else 0.3):
         ambient, flash = _source(rng, images.flash_pairs, enlarge).split(3)
+        if guided and rng.random() < 0.15:
+            flash = flash * optics.shadows(rng, SCENE, optics.log_uniform(rng, 30, 300))
         return (flash, ambient) if rng.random() < 0.2 else (ambient, flash)
     ambient = surface = _source(rng, images.photos, enlarge)
     if rng.random() < 0.4:
@@ -138,7 +140,7 @@ def real_scene(rng: Generator, images: Images, guided: bool) -> Scene:
 
 
 def simulated_scene(rng: Generator, images: Images, noise: Noise, guided: bool) -> Scene:
-    enlarge = rng.random() < (0.04 if noise is degrade.gaussian else 0.3)
+    enlarge = rng.random() < (0.04 if noise is degrade.gaussian else 0.4)
     clean, flash = _lit_pair(rng, images, enlarge, guided)
     if rng.random() < (0.6 if guided else 0.4):
         clean = optics.shake(rng, clean)
@@ -150,7 +152,7 @@ def simulated_scene(rng: Generator, images: Images, noise: Noise, guided: bool) 
     if rng.random() < UNBOUNDED_SHARES.get(noise, 0):
         clean = _unbounded(rng, clean)
     noisy = noise(rng, clean)
-    if noisy is not clean and rng.random() < 0.08:
+    if noisy is not clean and rng.random() < 0.1:
         noisy = degrade.hot_pixels(rng, noisy)
     return Scene(clean, noisy, _shoot_flash(rng, images, flash) if guided else None)
 
