@@ -93,7 +93,7 @@ static FgStage *add_mixing(FgProduceFunc produce, const FgConvolution *layer, Fg
 }
 
 static FgStage *add_unet(const FgModel *model, FgStage *in) {
-  FgStage *skips[FG_MAX_LEVELS], *last = add_convolution(&model->stem, in, NULL);
+  FgStage *skips[FG_MAX_LEVELS] = {0}, *last = add_convolution(&model->stem, in, NULL);
   for (int i = 0; i < model->level_count; i++) {
     if (i > 0)
       last = add_mixing(go_down, &model->levels[i - 1].down, last, 2 * last->step);

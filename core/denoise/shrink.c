@@ -51,7 +51,7 @@ gboolean fg_read_shrunk(const FlashgrainSource *source, int factor,
   FlashgrainRect area = fg_rect_intersect(
       (FlashgrainRect){rect.x * factor, rect.y * factor, rect.width * factor, rect.height * factor},
       source->bounds);
-  int rows = CLAMP(PIXELS_PER_READ / area.width, 1, area.height);
+  int rows = CLAMP(PIXELS_PER_READ / MAX(area.width, 1), 1, area.height);
   g_autofree float *pixels = g_try_new(float, (gsize)4 * area.width * rows);
   if (!pixels)
     return FALSE;

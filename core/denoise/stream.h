@@ -64,7 +64,7 @@ static inline const float *fg_stage_at(const FgStage *stage, int x, int y) {
   return fg_stage_out(stage, x, y);
 }
 
-/* A row of a planar input, to be indexed by x. first is NULL where that input is absent. */
+/* A row of a planar input, to be indexed by x. */
 typedef struct {
   const float *first;
   gssize plane_stride;
@@ -72,9 +72,12 @@ typedef struct {
 
 static inline FgRow fg_input_row(const FgStage *stage, int input, int y) {
   const FgStage *from = stage->inputs[input].stage;
-  if (!from)
-    return (FgRow){0};
   return (FgRow){fg_stage_at(from, from->origin, y) - from->origin, (gssize)from->plane_stride};
+}
+
+/* first is NULL where that input is absent. */
+static inline FgRow fg_optional_row(const FgStage *stage, int input, int y) {
+  return stage->inputs[input].stage ? fg_input_row(stage, input, y) : (FgRow){0};
 }
 
 /* The image's bounds are rounded out to a multiple of grain. */

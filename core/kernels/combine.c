@@ -44,12 +44,12 @@ static void pack(FgStage *stage, int y) {
   for (int x = stage->rect.x; x < stage->right; x += FG_LANES) {
     for (int row = 0; row < 2; row++) {
       FgRow photo = fg_input_row(stage, PHOTO, 2 * y + row);
-      FgRow flash = fg_input_row(stage, FLASH, 2 * y + row);
-      FgRow fits = fg_input_row(stage, CONSISTENT, 2 * y + row);
+      FgRow flash = fg_optional_row(stage, FLASH, 2 * y + row);
+      FgRow fits = fg_optional_row(stage, CONSISTENT, 2 * y + row);
       FG_UNROLL (c, 3)
         FG_UNROLL (side, 2) {
           channels[0][row][side][c] = load_pair(photo, c, x).side[side] - GREY;
-          if (!flash.first)
+          if (!flash.first || !fits.first)
             continue;
           channels[1][row][side][c] = load_pair(flash, c, x).side[side] -
                                       GREY * load_pair(flash, FG_FRAME_VALID, x).side[side];
@@ -99,7 +99,7 @@ static void subtract(FgStage *stage, int y) {
   FgRow steering = fg_input_row(stage, STEERING, y), photo[2], fits[2];
   for (int row = 0; row < 2; row++) {
     photo[row] = fg_input_row(stage, PHOTO, 2 * y + row);
-    fits[row] = fg_input_row(stage, CONSISTENT, 2 * y + row);
+    fits[row] = fg_optional_row(stage, CONSISTENT, 2 * y + row);
   }
   for (int x = stage->left; x < stage->right; x += FG_LANES) {
     float *out = fg_stage_out(stage, x, y);
@@ -147,7 +147,7 @@ static void smooth(FgStage *stage, int y) {
 
 static void combine(FgStage *stage, int y) {
   int row = y & 1;
-  FgRow photo = fg_input_row(stage, PHOTO, y), fits = fg_input_row(stage, CONSISTENT, y);
+  FgRow photo = fg_input_row(stage, PHOTO, y), fits = fg_optional_row(stage, CONSISTENT, y);
   FgRow steering = fg_input_row(stage, STEERING, y >> 1);
   FgRow near = fg_input_row(stage, SMOOTHED, y >> 1);
   FgRow far = fg_input_row(stage, SMOOTHED, (y >> 1) + 2 * row - 1);

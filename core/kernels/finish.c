@@ -29,7 +29,7 @@ static void blend(FgStage *stage, int y) {
   float chroma_amount = (float)(settings->strength * settings->chroma);
   float from_alone = (float)(1 - settings->flash_detail);
   FgRow photo = fg_input_row(stage, 1, y), result = fg_input_row(stage, 2, y);
-  FgRow alone = fg_input_row(stage, 3, y);
+  FgRow alone = fg_optional_row(stage, 3, y);
   for (int x = stage->rect.x; x < stage->right; x += FG_LANES) {
     vec rgba[4], noisy[3], change[3];
     vec_load_rgba(fg_stage_at(stage->inputs[0].stage, x, y), rgba);
@@ -63,7 +63,7 @@ static void energies(FgStage *stage, int y) {
 }
 
 static void show_trust(FgStage *stage, int y) {
-  FgRow energy = fg_input_row(stage, 1, y);
+  FgRow energy = fg_optional_row(stage, 1, y);
   for (int x = stage->rect.x; x < stage->right; x += FG_LANES) {
     vec rgba[4], trust = {0};
     vec_load_rgba(fg_stage_at(stage->inputs[0].stage, x, y), rgba);

@@ -161,7 +161,7 @@ static void renders_equal_the_reference(gconstpointer data) {
 
 static void add(FgIsa isa, const char *name, GTestDataFunc test) {
   g_autofree char *path = g_strdup_printf("/kernels/%s/%s", fg_isa_name(isa), name);
-  g_test_add_data_func(path, GINT_TO_POINTER(isa), test); // NOLINT(performance-no-int-to-ptr)
+  g_test_add_data_func(path, GINT_TO_POINTER(isa), test);
 }
 
 int main(int argc, char **argv) {

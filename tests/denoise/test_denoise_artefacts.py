@@ -3,8 +3,9 @@
 
 import numpy as np
 import pytest
-from flashgrain_train.denoise.native import denoise
 from scipy import ndimage
+
+from flashgrain_train.denoise.native import denoise
 
 SIDE = 256
 CODE = 1 / 255

@@ -4,6 +4,7 @@
 import numpy as np
 import pytest
 import torch
+
 from flashgrain_train import core
 from flashgrain_train.denoise import (
     batches,

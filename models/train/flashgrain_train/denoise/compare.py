@@ -48,7 +48,7 @@ def test_scenes(folder: Path) -> Iterator[tuple[Tensor, Tensor]]:
         height, width = (extent // GRAIN * GRAIN for extent in codes.shape[:2])
         return torch.from_numpy(codes[:height, :width]).permute(2, 0, 1) / 255
 
-    with open(folder / "manifest.csv", newline="") as manifest:
+    with (folder / "manifest.csv").open(newline="") as manifest:
         for seed, row in enumerate(csv.DictReader(manifest)):
             clean = read(row["no_flash"])
             noisy = validation.white(SIGMA, np.random.default_rng(seed), clean)

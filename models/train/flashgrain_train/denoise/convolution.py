@@ -59,6 +59,6 @@ class _Winograd(torch.autograd.Function):
 
 def fastest(x: Tensor, taps: Tensor, bias: Tensor, add: Tensor | None) -> Tensor:
     if x.is_cpu and x.shape[1] % TILE == 0 and x.shape[2] % TILE == 0:
-        result: Tensor = _Winograd.apply(x, taps, bias, add)  # type: ignore[no-untyped-call]
+        result: Tensor = _Winograd.apply(x, taps, bias, add)
         return result
     return reference(x, taps, bias, add)

@@ -37,7 +37,7 @@ def _read(paths: list[Path], scales: tuple[float, ...]) -> list[Pixels]:
 
 
 def _manifest(folder: Path, *columns: str) -> list[list[Path]]:
-    with open(folder / "manifest.csv", newline="") as manifest:
+    with (folder / "manifest.csv").open(newline="") as manifest:
         return [[folder / row[column] for column in columns] for row in csv.DictReader(manifest)]
 
 

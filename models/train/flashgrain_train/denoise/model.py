@@ -5,6 +5,7 @@ core/kernels/combine.c does the same arithmetic. Planes are (patch, channel, row
 size, and a group of 12 channels holds the red, green and blue of each of 2x2 pixels.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -30,7 +31,7 @@ def pack(features: Tensor) -> Tensor:
 
 
 def _average(
-    planes: Tensor, weights: list[Tensor] | list[float], offsets: list[tuple[int, int]]
+    planes: Tensor, weights: Sequence[Tensor | float], offsets: list[tuple[int, int]]
 ) -> Tensor:
     """A weighted mean of those neighbours that lie inside the image."""
     height, width = planes.shape[2:]
@@ -51,7 +52,7 @@ def combine(inputs: Tensor, outputs: Tensor) -> Tensor:
     smooth = rest.mean(1)
     for dilation, weights in zip(DILATIONS, logits.clamp(-20, 20).exp().split(9, 1), strict=True):
         offsets = [(y * dilation, x * dilation) for y in (-1, 0, 1) for x in (-1, 0, 1)]
-        smooth = _average(smooth, list(weights.split(1, 1)), offsets)
+        smooth = _average(smooth, weights.split(1, 1), offsets)
     corners = [[(0, 0), (0, x), (y, 0), (y, x)] for y in (-1, 1) for x in (-1, 1)]
     base = torch.stack([_average(smooth, [9.0, 3.0, 3.0, 1.0], offsets) for offsets in corners], 1)
     removed = rest - base

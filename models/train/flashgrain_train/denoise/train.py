@@ -47,7 +47,7 @@ def learn(
     inputs, target = batch
     network.zero_grad()
     value = loss(inputs, network(inputs), target)
-    value.backward()  # type: ignore[no-untyped-call]
+    value.backward()
     if nn.utils.clip_grad_norm_(network.parameters(), 3, foreach=True).isfinite():
         optimiser.step(at_pace)
     return value.item()
@@ -72,7 +72,11 @@ def train(data: Path, run: Path, steps: int, seed: int) -> None:
     if not checkpoint.exists():
         network.unet.whiten(torch.cat([batches.at(step, 32)[0] for step in range(3)]))
     average, optimiser = copy.deepcopy(network), Optimiser(network)
-    parts = {"network": network, "average": average, "optimiser": optimiser}
+    parts: dict[str, nn.Module | Optimiser] = {
+        "network": network,
+        "average": average,
+        "optimiser": optimiser,
+    }
     if checkpoint.exists():
         state = torch.load(checkpoint)
         first = state["step"]

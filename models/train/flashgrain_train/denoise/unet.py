@@ -32,7 +32,8 @@ class Layer(nn.Module):
         )
         self.bias = nn.Parameter(torch.zeros(outputs))
 
-    def mix(self, x: Tensor) -> Tensor:
+    def forward(self, x: Tensor) -> Tensor:
+        """Of a 1x1 layer."""
         return torch.addmm(self.bias, x.flatten(0, 2), self.weight[0, 0]).unflatten(0, x.shape[:3])
 
 
@@ -79,8 +80,8 @@ class UNet(nn.Module):
         for block in self.encoder[level].children():
             x = block(x, convolve)
         if level < len(self.down):
-            deeper = self._level(Layer.mix(self.down[level], fold(x)), level + 1, convolve)
-            x = x + unfold(Layer.mix(self.up[level], deeper))
+            deeper = self._level(self.down[level](fold(x)), level + 1, convolve)
+            x = x + unfold(self.up[level](deeper))
             for block in self.decoder[level].children():
                 x = block(x, convolve)
         return x

@@ -29,7 +29,7 @@ class Validation:
         def simulated(noise: scenes.Noise, guided: bool) -> Callable[[Generator], scenes.Scene]:
             return partial(scenes.simulated_scene, images=images, noise=noise, guided=guided)
 
-        makers = {
+        makers: dict[str, Callable[[Generator], scenes.Scene]] = {
             "gauss25": simulated(partial(white, 25), True),
             "gauss50": simulated(partial(white, 50), True),
             "alone": simulated(partial(white, 50), False),
