@@ -93,13 +93,14 @@ static FgStage *add_mixing(FgProduceFunc produce, const FgConvolution *layer, Fg
 }
 
 static FgStage *add_unet(const FgModel *model, FgStage *in) {
-  FgStage *skips[FG_MAX_LEVELS] = {0}, *last = add_convolution(&model->stem, in, NULL);
-  for (int i = 0; i < model->level_count; i++) {
-    if (i > 0)
-      last = add_mixing(go_down, &model->levels[i - 1].down, last, 2 * last->step);
-    last = skips[i] = add_blocks(&model->levels[i].encoder, last);
+  FgStage *skips[FG_MAX_LEVELS], *last = add_convolution(&model->stem, in, NULL);
+  int i = 0;
+  for (; i + 1 < model->level_count; i++) {
+    skips[i] = add_blocks(&model->levels[i].encoder, last);
+    last = add_mixing(go_down, &model->levels[i].down, skips[i], 2 * last->step);
   }
-  for (int i = model->level_count - 1; i-- > 0;) {
+  last = add_blocks(&model->levels[i].encoder, last);
+  while (i-- > 0) {
     last = add_mixing(widen, &model->levels[i].up, last, last->step);
     last = fg_stream_add(in->stream, (FgStage){.produce = go_up,
                                                .inputs = {fg_input(skips[i], 0), fg_input(last, 0)},

@@ -86,3 +86,13 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
         torch.load(tmp_path / run / "checkpoint.pt") for run in ("unbroken", "resumed")
     )
     torch.testing.assert_close(first["network"], second["network"], rtol=0, atol=0)
+
+
+def test_shipped_weights_can_be_whitened_for_more_training():
+    torch.manual_seed(0)
+    network, inputs = model.Denoiser(), 0.1 * torch.randn(2, 16, 16, model.INPUTS)
+    network.load_exported(core.CHECKOUT / "models/denoise.safetensors")
+    before = network(inputs)
+    network.unet.whiten(inputs, keep_function=True)
+    assert network.unet.whitening.diag().min() > 2
+    torch.testing.assert_close(network(inputs), before, rtol=0, atol=1e-4)

@@ -91,7 +91,8 @@ def compare(data: Path, steps: int, seed: int) -> None:
         network.unet.whiten(source.at(0, 16)[0])
         optimiser = Optimiser(network)
         for step in range(steps):
-            train.learn(network, optimiser, source.at(step, SIDE), train.pace(step, steps))
+            pace = train.pace(step, steps)
+            train.learn(network, optimiser, source.at(step, SIDE), pace * train.EARLY_BOOST)
         print(f"| {name} | {score(network, pairs)} |", flush=True)
 
 

@@ -80,11 +80,11 @@ def sensor(rng: Generator, clean: Tensor) -> Tensor:
 
 def hot_pixels(rng: Generator, image: Tensor) -> Tensor:
     image = image.clone()
-    for _ in range(int(rng.integers(5, 60))):
+    for _ in range(int(rng.integers(10, 120))):
         y, x = (int(at) for at in rng.integers(1, image.shape[-1] - 1, 2))
         channel = slice(None) if rng.random() < 0.4 else int(rng.integers(3))
         halo = rng.uniform(0, 0.5) * (rng.random() < 0.5)
         taps = torch.tensor([halo, 1, halo], dtype=torch.float32)
         around = image[channel, y - 1 : y + 2, x - 1 : x + 2]
-        around += (1 - around).relu() * taps * taps[:, None] * rng.uniform(0.5, 1)
+        around += (1 - around).relu() * taps * taps[:, None] * min(rng.uniform(0.5, 1.3), 1)
     return image

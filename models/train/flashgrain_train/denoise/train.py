@@ -18,6 +18,7 @@ from flashgrain_train.denoise.muon import Optimiser
 from flashgrain_train.denoise.validation import Validation
 
 WARM_UP = 200
+# Long steps learn fastest at first, but soon their jitter is all that they add.
 EARLY_STEPS, EARLY_BOOST = 6500, 2.8
 DECAYING_SHARE = 0.85
 LARGE_PATCH_SHARE = 0.35
@@ -29,9 +30,7 @@ M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 def pace(step: int, steps: int) -> float:
-    """Long steps learn fastest at first, but soon their jitter is all that they add."""
-    boost = EARLY_BOOST if step < EARLY_STEPS else 1
-    return boost * min((step + 1) / WARM_UP, 1, (steps - step) / (steps * DECAYING_SHARE))
+    return min((step + 1) / WARM_UP, 1, (steps - step) / (steps * DECAYING_SHARE))
 
 
 def loss(inputs: Tensor, result: Tensor, target: Tensor) -> Tensor:
@@ -62,7 +61,7 @@ def set_up(seed: int) -> None:
     ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 1 << 25)
 
 
-def train(data: Path, run: Path, steps: int, seed: int) -> None:
+def train(data: Path, run: Path, steps: int, seed: int, start_from: Path | None = None) -> None:
     set_up(seed)
     make = partial(scenes.random_scene, images=images.load(data, validation=False))
     batches = Batches(seed, make, STEPS_PER_SCENE, BATCH_PIXELS)
@@ -70,7 +69,10 @@ def train(data: Path, run: Path, steps: int, seed: int) -> None:
     network = model.Denoiser()
     checkpoint, first = run / "checkpoint.pt", 0
     if not checkpoint.exists():
-        network.unet.whiten(torch.cat([batches.at(step, 32)[0] for step in range(3)]))
+        if start_from:
+            network.load_exported(start_from)
+        samples = torch.cat([batches.at(step, 32)[0] for step in range(3)])
+        network.unet.whiten(samples, keep_function=start_from is not None)
     average, optimiser = copy.deepcopy(network), Optimiser(network)
     parts: dict[str, nn.Module | Optimiser] = {
         "network": network,
@@ -86,7 +88,8 @@ def train(data: Path, run: Path, steps: int, seed: int) -> None:
     total, started = 0.0, time.monotonic()
     for step in range(first, steps):
         side = 96 if step > steps * (1 - LARGE_PATCH_SHARE) else 64
-        total += learn(network, optimiser, batches.at(step, side), pace(step, steps))
+        boost = EARLY_BOOST if step < EARLY_STEPS and not start_from else 1
+        total += learn(network, optimiser, batches.at(step, side), boost * pace(step, steps))
         for mean, weight in zip(average.parameters(), network.parameters(), strict=True):
             mean.data.lerp_(weight.data, max(0.004, 10 / (step + 10)))
         done = step + 1
@@ -106,8 +109,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds photos, flash/train and noise/train")
     parser.add_argument("--run", type=Path, default=core.CHECKOUT / "models/train/runs/denoise")
-    parser.add_argument("--steps", type=int, default=36000)
+    parser.add_argument("--steps", type=int, default=33000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--start-from", type=Path, help="a weights file to train further")
     train(**vars(parser.parse_args()))
 
 

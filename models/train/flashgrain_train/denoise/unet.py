@@ -66,12 +66,15 @@ class UNet(nn.Module):
         self.decoder = nn.ModuleList(blocks(*level) for level in levels[:-1])
         self.head = Layer(3, WIDTHS[0], outputs, 0)
 
-    def whiten(self, samples: Tensor) -> None:
+    def whiten(self, samples: Tensor, keep_function: bool = False) -> None:
         """Fine detail is faint beside brightness, and is learned late unless it is lifted."""
+        taps = self.stem_taps().detach()
         rows = samples.flatten(0, -2)
         powers, axes = torch.linalg.eigh(rows.T @ rows / len(rows))
         gains = (powers + WHITENING_FLOOR**2).rsqrt()
         self.whitening.copy_(axes * gains @ axes.T * (0.8 / (gains**2 * powers).mean().sqrt()))
+        if keep_function:
+            self.stem.weight.data = self.whitening.inverse() @ taps
 
     def stem_taps(self) -> Tensor:
         return self.whitening @ self.stem.weight
