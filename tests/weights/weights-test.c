@@ -14,7 +14,8 @@ static const char DATA[] = "\0\0\x80\x3f\0\0\x20\xc0\0\0\x80\x7f\0\x3c\0\xc0\1\0
 static GBytes *file_with(const char *header) {
   const guint64 length = GUINT64_TO_LE(strlen(header));
   GString *file = g_string_new_len((const char *)&length, sizeof length);
-  g_string_append_len(g_string_append(file, header), DATA, sizeof DATA - 1);
+  g_string_append(file, header);
+  g_string_append_len(file, DATA, sizeof DATA - 1);
   return g_string_free_to_bytes(file);
 }
 
