@@ -20,8 +20,8 @@ static VipsImage *open_file(const char *path, GError **error) {
   VipsImage *file = NULL;
   if (!loader)
     fail(error, path, _("This is not an image in a format that can be read"));
-  else if (vips_call(loader, source, &file, "access", VIPS_ACCESS_SEQUENTIAL, "memory", TRUE,
-                     "fail_on", VIPS_FAIL_ON_ERROR, NULL))
+  else if (vips_call(loader, source, &file, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on",
+                     VIPS_FAIL_ON_ERROR, NULL))
     fail_in_vips(error, path, _("The image is damaged or cannot be read"));
   return file;
 }
