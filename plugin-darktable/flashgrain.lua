@@ -79,10 +79,12 @@ end
 -- ---- The panel ----
 
 local function slider(label, tooltip, maximum)
-  return dt.new_widget("slider") {
-    label = label, tooltip = tooltip, digits = 2,
-    hard_min = 0, hard_max = maximum, soft_min = 0, soft_max = maximum, value = 1,
-  }
+  local control = dt.new_widget("slider") { label = label, tooltip = tooltip, digits = 2 }
+  -- One by one, since each limits the next and a table has no order.
+  control.hard_max = maximum
+  control.soft_max = maximum
+  control.value = 1
+  return control
 end
 
 -- With a point, whatever the locale.

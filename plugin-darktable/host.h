@@ -42,9 +42,9 @@
 #define FG_SINGLETON(name)
 #endif
 
-#define fg_image_lock(id) dt_image_cache_get(FG_SINGLETON(image_cache) id, 'r')
-#define fg_image_unlock(image) dt_image_cache_read_release(FG_SINGLETON(image_cache) image)
-#define fg_forget_thumbnails(id) dt_mipmap_cache_remove(FG_SINGLETON(mipmap_cache) id)
+#define fg_image_lock(id) dt_image_cache_get(FG_SINGLETON(image_cache)(id), 'r')
+#define fg_image_unlock(image) dt_image_cache_read_release(FG_SINGLETON(image_cache)(image))
+#define fg_forget_thumbnails(id) dt_mipmap_cache_remove(FG_SINGLETON(mipmap_cache)(id))
 #define fg_start_job(job) dt_control_add_job(FG_SINGLETON(control) DT_JOB_QUEUE_USER_BG, job)
 
 #endif

@@ -6,14 +6,22 @@
 #include "order.h"
 #include "tabs.h"
 
+/* It waits for the window, or the message would be gone before that shows. */
+static gboolean ask_for_rebuild(gpointer unused) {
+  if (gtk_main_level() == 0)
+    return G_SOURCE_CONTINUE;
+  dt_control_log(_("Flashgrain was built for darktable %s. Install it again to get its modules "
+                   "and their edits back."),
+                 FG_DARKTABLE_VERSION);
+  return G_SOURCE_REMOVE;
+}
+
 /* darktable's own check passes between releases whose structs differ. So in any release but
  * the one we were built for, touch nothing and have it skip the module. */
 int dt_module_dt_version(void) {
   if (g_str_equal(darktable_package_version, FG_DARKTABLE_VERSION))
     return DT_MODULE_VERSION;
-  dt_control_log(_("Flashgrain was built for darktable %s. Install it again to get its modules "
-                   "and their edits back."),
-                 FG_DARKTABLE_VERSION);
+  g_timeout_add_seconds(2, ask_for_rebuild, NULL);
   return 0;
 }
 

@@ -12,8 +12,6 @@
 
 const FgPlace fg_places[2] = {{"flashdenoise", "denoiseprofile"}, {"cameranoise", "grain"}};
 
-#define FOR_EACH_PLACE(place)                                                                      \
-  for (const FgPlace *place = fg_places; (place) < fg_places + G_N_ELEMENTS(fg_places); (place)++)
 #define ANY_INSTANCE (-1)
 
 /* Exported by darktable, but declared in no header. */
@@ -38,8 +36,8 @@ static GList *add_entry(GList *order, const FgPlace *place, int instance) {
 }
 
 static GList *add_first_instances(GList *order) {
-  FOR_EACH_PLACE(place)
-  order = add_entry(order, place, 0);
+  for (const FgPlace *place = fg_places; place < fg_places + G_N_ELEMENTS(fg_places); place++)
+    order = add_entry(order, place, 0);
   return order;
 }
 
@@ -115,7 +113,7 @@ static void sql_order_list(sqlite3_context *context, int count, sqlite3_value **
   gboolean is_custom = dt_ioppr_get_iop_order_list_kind(order) == DT_IOP_ORDER_CUSTOM;
   const char *used_text = (const char *)sqlite3_value_text(arguments[1]);
   g_auto(GStrv) used = g_strsplit(used_text ? used_text : "", ",", -1);
-  FOR_EACH_PLACE(place) {
+  for (const FgPlace *place = fg_places; place < fg_places + G_N_ELEMENTS(fg_places); place++) {
     for (char **pair = used; pair[0] && pair[1]; pair += 2)
       if (g_str_equal(pair[0], place->operation))
         order = add_entry(order, place, (int)g_ascii_strtoll(pair[1], NULL, 10));

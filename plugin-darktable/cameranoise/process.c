@@ -30,11 +30,12 @@ int default_group(void) {
 }
 
 static int camera_index(const char *id) {
-  gsize index;
-  const FlashgrainCamera *cameras = flashgrain_cameras(&index);
-  while (--index > 0 && !g_str_equal(cameras[index].id, id))
-    continue;
-  return (int)index;
+  gsize count;
+  const FlashgrainCamera *cameras = flashgrain_cameras(&count);
+  for (gsize index = 0; index < count; index++)
+    if (g_str_equal(cameras[index].id, id))
+      return (int)index;
+  return 0;
 }
 
 void init_global(dt_iop_module_so_t *self) {
