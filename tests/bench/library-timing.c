@@ -92,7 +92,8 @@ static long peak_megabytes(void) {
 int main(int argc, char **argv) {
   if (argc < 6 || VIPS_INIT(argv[0]))
     vips_error_exit("usage: library-timing PHOTO FLASH THREADS RUNS JOB...");
-  Bench bench = {load(argv[1]), load(argv[2]), .run = {(int)g_ascii_strtoll(argv[3], NULL, 10)}};
+  Bench bench = {load(argv[1]), load(argv[2]),
+                 .run = {.threads = (int)g_ascii_strtoll(argv[3], NULL, 10)}};
   bench.result = new_buffer(bench.photo.rect);
   gegl_init(NULL, NULL);
   g_object_set(gegl_config(), "threads", bench.run.threads, NULL);
