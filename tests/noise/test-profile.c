@@ -82,11 +82,25 @@ static void the_longest_profile_fits_its_buffer(void) {
   g_assert_cmpuint(strlen(windows), <, FLASHGRAIN_PROFILE_SIZE);
 }
 
+static void an_extreme_profile_renders_finite_noise(void) {
+  g_autofree char *profile = read_fixture("corpus/extreme");
+  g_autoptr(Image) image = image_random((FlashgrainRect){0, 0, 20, 20}, 1);
+  for (int i = 0; i < 4; i++) {
+    FlashgrainNoiseSettings settings = flashgrain_noise_defaults();
+    settings.profile = profile;
+    settings.keep_tones = settings.clipped = i % 2;
+    settings.grain_size = 1 + i;
+    g_autoptr(Image) result = render(&settings, image, i < 2 ? 1 : 0.3, image->rect, 1);
+    g_assert_true(isfinite(mean(result, LUMA)));
+  }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/profile/resaved", a_resaved_profile_reads_the_same);
   g_test_add_func("/profile/damage", damage_is_named);
   g_test_add_func("/profile/cut-off", a_profile_cut_off_anywhere_is_refused);
   g_test_add_func("/profile/size", the_longest_profile_fits_its_buffer);
+  g_test_add_func("/profile/extreme", an_extreme_profile_renders_finite_noise);
   return g_test_run();
 }

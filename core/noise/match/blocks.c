@@ -134,13 +134,13 @@ static gboolean read_block(int number, G_GNUC_UNUSED FgWorker *worker, gpointer 
   for (int i = 0; i < 4; i++)
     block->evenness *= is_usable(&buffer, rect.x + i % 2 * QUARTER, rect.y + i / 2 * QUARTER);
   float detail = transform(job, pixels, &clean);
-  gboolean differs = memcmp(block->spectrum, clean.spectrum, sizeof clean.spectrum) != 0;
-  block->evenness *= differs / (1 + detail / (UNEVEN_DEVIATION * UNEVEN_DEVIATION));
-  memcpy(block->colour, clean.colour, sizeof clean.colour);
+  float difference = 0;
   for (int c = 0; c < 3; c++)
     for (int v = 0; v < SIDE; v++)
       for (int u = 0; u < SIDE; u++)
-        block->spectrum[c][v][u] -= clean.spectrum[c][v][u];
+        difference += fabsf(block->spectrum[c][v][u] -= clean.spectrum[c][v][u]);
+  block->evenness *= (difference > 0) / (1 + detail / (UNEVEN_DEVIATION * UNEVEN_DEVIATION));
+  memcpy(block->colour, clean.colour, sizeof clean.colour);
   return TRUE;
 }
 
