@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from flashgrain_train.noise.sampler import add_noise, camera_noise, match
+from flashgrain_train.noise.survey import codes_added
 
 # The most detailed of their sets: rapids, a brick wall, house fronts, a face and a van.
 DETAILED = ["kodak/13", "kodak/1", "kodak/8", "clic/14", "clic/03"]
@@ -20,21 +21,17 @@ def read_photo(shared, name):
     )
 
 
-def codes_added(photo, profile):
-    return 255 * (add_noise(photo, profile=profile).clip(0, 1) - photo).std()
-
-
 @pytest.mark.parametrize("name", DETAILED)
 def test_a_clean_photo_gives_almost_no_noise(shared, name):
     photo = read_photo(shared, name)
-    assert codes_added(photo, match([photo])) < 2.5
+    assert codes_added(photo, photo) < 2.5
 
 
 @pytest.mark.parametrize("name", DETAILED)
 def test_known_noise_is_recovered_within_a_tenth(shared, name):
     photo = read_photo(shared, name)
     noisy = camera_noise(photo, "pixel", 3200, seed=1)
-    assert codes_added(photo, match([noisy])) == pytest.approx(255 * (noisy - photo).std(), rel=0.1)
+    assert codes_added(photo, noisy) == pytest.approx(255 * (noisy - photo).std(), rel=0.1)
 
 
 def test_more_photos_than_the_matcher_keeps_all_count():
@@ -42,7 +39,7 @@ def test_more_photos_than_the_matcher_keeps_all_count():
     photos = [camera_noise(grey, "lg-g4", 800, seed) for seed, grey in enumerate(greys)]
     profile = match(photos)
     for grey, photo in zip(greys, photos, strict=True):
-        assert codes_added(grey[:128], profile) == pytest.approx(255 * photo.std(), rel=0.05)
+        assert add_noise(grey[:128], profile=profile).std() == pytest.approx(photo.std(), rel=0.05)
 
 
 def test_a_decimal_comma_changes_nothing(tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The optimisation loop and the weights file that the noise experiments share."""
+"""The options, the optimisation loop and the weights file that the noise experiments share."""
 
+import argparse
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -9,6 +10,14 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 CHECKPOINT_STEPS = 250
+
+
+def training_parser(description: str | None, steps: int) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--runs", type=Path, required=True, help="a folder for checkpoints")
+    parser.add_argument("--steps", type=int, default=steps)
+    parser.add_argument("--seed", type=int, default=0)
+    return parser
 
 
 def fit(

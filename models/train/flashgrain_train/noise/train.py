@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Trains the shipped flow: first each channel's curve, then the correlations."""
 
-import argparse
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
 from .data import CAMERAS, PATCH, Patches, load
-from .fitting import fit, save_weights
+from .fitting import fit, save_weights, training_parser
 from .flow import LAYERS, RADIUS, SHOT_OR_READ, Flow, frequency_response, unit_rows
 from .spline import Spline, gaussian_mass
 
@@ -164,13 +163,10 @@ def fit_correlations(flow: Flow, data: Patches, steps: int, checkpoint: Path | N
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = training_parser(__doc__, steps=8000)
     parser.add_argument("data", type=Path, help="the noise/train folder")
     parser.add_argument("output", type=Path, help="the weights file to write")
-    parser.add_argument("--runs", type=Path, required=True, help="a folder for checkpoints")
-    parser.add_argument("--steps", type=int, default=8000)
     parser.add_argument("--hold-out", type=int, default=0, help="a scene to keep for validation")
-    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     torch.manual_seed(options.seed)
     data = load(options.data)

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Trains one small DnCNN on real pairs and on each kind of made noise, and prints its test PSNR."""
 
-import argparse
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ..data import CAMERAS, PATCH, Patches, load
-from ..fitting import fit
+from ..fitting import fit, training_parser
 from ..sampler import add_noise
 
 LAYERS = 7
@@ -76,12 +75,9 @@ def mean_psnr(model: DnCNN, test: Patches) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = training_parser(__doc__, steps=2000)
     parser.add_argument("data", type=Path, help="the folder that holds train and test")
     parser.add_argument("four_blocks", help="the weights file that thesis.table wrote")
-    parser.add_argument("--runs", type=Path, required=True, help="a folder for checkpoints")
-    parser.add_argument("--steps", type=int, default=2000)
-    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     data, test = (load(options.data / part, IMAGE_SIZE) for part in ("train", "test"))
     sources: dict[str, Callable[[Patches, int], Tensor]] = {

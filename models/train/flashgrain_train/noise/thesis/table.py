@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Trains the thesis's models, and prints their NLL and KL on the test set beside ours."""
 
-import argparse
 from pathlib import Path
 
 import torch
@@ -9,7 +8,7 @@ from torch import Tensor, nn
 
 from ...core import CHECKOUT
 from ..data import Patches, load
-from ..fitting import fit
+from ..fitting import fit, training_parser
 from ..flow import Flow, StoredFlow
 from .conditions import ISOS, Condition, cell_of
 from .models import MODELS, PUBLISHED, Chain
@@ -68,12 +67,9 @@ def row(name: str, model: Chain | Flow, test: Patches) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = training_parser(__doc__, steps=2000)
     parser.add_argument("data", type=Path, help="the folder that holds train and test")
     parser.add_argument("output", type=Path, help="the four-block model's weights file to write")
-    parser.add_argument("--runs", type=Path, required=True, help="a folder for checkpoints")
-    parser.add_argument("--steps", type=int, default=2000)
-    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     data = at_known_isos(load(options.data / "train", TRAINING_SIZE))
     test = at_known_isos(load(options.data / "test"))
