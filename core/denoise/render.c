@@ -10,8 +10,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Every tile pays for its margins, and a wide one for the cache that it outgrows. */
-#define TILE_WIDTH 1536
+/* Every tile pays for its margins, and a wide one in memory: about 90 MB at this width. */
+#define TILE_WIDTH 1216
 #define TILE_HEIGHT 2048
 #define LEAST_SPLIT_SIDE 192
 #define WRITE_BAND 32
