@@ -81,7 +81,9 @@ end
 local function slider(label, tooltip, maximum)
   local control = dt.new_widget("slider") { label = label, tooltip = tooltip, digits = 2 }
   -- One by one, since each limits the next and a table has no order.
+  control.hard_min = 0
   control.hard_max = maximum
+  control.soft_min = 0
   control.soft_max = maximum
   control.value = 1
   return control

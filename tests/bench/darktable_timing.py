@@ -29,7 +29,9 @@ def time_export(
     assert f"processed `{step.operation}'" in darktable.log and "Trouble" not in darktable.log
     pipes = re.findall(r"pipeline processing took ([\d.]+) secs \(([\d.]+) CPU", darktable.log)
     seconds = {step.operation: float(pipes[-1][clock == "cpu"])}
-    if flash_read := re.search(r"read the flash frame in ([\d.]+)", darktable.log):
+    if clock == "wall" and (
+        flash_read := re.search(r"read the flash frame in ([\d.]+)", darktable.log)
+    ):
         seconds["flash_read"] = float(flash_read[1])
     return seconds
 
