@@ -102,15 +102,17 @@ static vec look_gain(const float log_gains[FG_LOOK_TONES], vec value) {
 }
 
 /* outputs are the median, then the log slope at each knot. */
-static void fill_curve(const vec *outputs, vec scale, vec *curve) {
-  vec before = {0};
+static void fill_curve(const vec *outputs, vec scale, float straightness, vec *curve) {
+  vec before = {0},
+      middle = straightness *
+               soft_limit((outputs[FG_FLOW_KNOTS / 2] + outputs[FG_FLOW_KNOTS / 2 + 1]) / 2);
   for (int knot = 0; knot < FG_FLOW_KNOTS; knot++) {
-    vec slope = scale * vec_exp(soft_limit(outputs[1 + knot]));
+    vec slope = scale * vec_exp(middle + (1 - straightness) * soft_limit(outputs[1 + knot]));
     curve[1 + knot] = slope - before;
     before = slope;
   }
   curve[0] = vec_of(0);
-  curve[0] = scale * soft_limit(outputs[0]) - curve_at(curve, vec_of(0));
+  curve[0] = scale * (1 - straightness) * soft_limit(outputs[0]) - curve_at(curve, vec_of(0));
 }
 
 /* Fills the mixing and the curves of an entry. */
@@ -142,7 +144,8 @@ static void condition(const FgFlow *flow, const FgLook *look, const vec clean[3]
     for (int i = 0; i < 2; i++)
       channel[FG_ENTRY_MIXING + i] = mixing[3 * c + (c + 1 + i) % 3] / own;
     fill_curve(curves + c * (1 + FG_FLOW_KNOTS),
-               scales[c] * look_gain(look->log_gains[c], colour[c]), channel + FG_ENTRY_CURVE);
+               scales[c] * look_gain(look->log_gains[c], colour[c]), look->straightness,
+               channel + FG_ENTRY_CURVE);
   }
 }
 

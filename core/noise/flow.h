@@ -46,7 +46,8 @@ typedef struct {
   float saturation;                  /* of the colour that the network is shown */
   float log_gains[3][FG_LOOK_TONES]; /* on each channel's noise, from black to white */
   float chroma;                      /* a factor on that control: 0 for a grey photo's noise */
-  gboolean mixed;                    /* FALSE: the filter alone correlates the channels */
+  float straightness; /* 0..1: towards symmetric noise, as a contrast curve leaves it */
+  gboolean mixed;     /* FALSE: the filter alone correlates the channels */
   FgFilter filter;
 } FgLook;
 

@@ -39,6 +39,11 @@ static gboolean read_numbers(GKeyFile *file, const char *key, float *numbers, gs
   return TRUE;
 }
 
+static gboolean read_optional_share(GKeyFile *file, const char *key, float *share, GError **error) {
+  return !g_key_file_has_key(file, GROUP, key, NULL) ||
+         read_numbers(file, key, share, 1, 0, 1, error);
+}
+
 static gboolean read_whole(GKeyFile *file, const char *key, int *whole, int most, GError **error) {
   float number = 0;
   if (!read_numbers(file, key, &number, 1, 0, most, error))
@@ -94,8 +99,8 @@ static gboolean read_levels(GKeyFile *file, FgLook *look, GError **error) {
   return read_numbers(file, "shot", &look->log_shot, 1, least, most, error) &&
          read_numbers(file, "read", &look->log_read, 1, least, most, error) &&
          read_numbers(file, "saturation", &look->saturation, 1, 0, 1, error) &&
-         (!g_key_file_has_key(file, GROUP, "chroma", NULL) ||
-          read_numbers(file, "chroma", &look->chroma, 1, 0, 1, error));
+         read_optional_share(file, "chroma", &look->chroma, error) &&
+         read_optional_share(file, "straightness", &look->straightness, error);
 }
 
 gboolean fg_profile_read(const char *text, FgLook *look, GError **error) {
@@ -134,6 +139,7 @@ char *fg_profile_write(const FgLook *look) {
   write_numbers(text, "read", &look->log_read, 1);
   write_numbers(text, "saturation", &look->saturation, 1);
   write_numbers(text, "chroma", &look->chroma, 1);
+  write_numbers(text, "straightness", &look->straightness, 1);
   for (int c = 0; c < 3; c++)
     write_numbers(text, gain_keys[c], look->log_gains[c], FG_LOOK_TONES);
   for (int y = 0; y <= look->filter.radius; y++)

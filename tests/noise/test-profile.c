@@ -26,7 +26,7 @@ static void a_resaved_profile_reads_the_same(void) {
       {"\\n", "\r"},
       {"^\\[", "\xEF\xBB\xBF["},
       {"\\n$", ""},
-      {"chroma=.*\\n", ""},
+      {"(chroma|straightness)=.*\\n", ""},
       {"\\n", " \t\r\n\r\n"},
       {"([=;])", " \\1 "},
       {"^\\[", "# Caf\xE9 at night\n["},
@@ -95,6 +95,23 @@ static void an_extreme_profile_renders_finite_noise(void) {
   }
 }
 
+static double skewness(const char *profile) {
+  FlashgrainNoiseSettings settings = flashgrain_noise_defaults();
+  settings.profile = profile;
+  g_autoptr(Image) noise = noise_on(&settings, 128, 0.3F);
+  double sum = 0, centre = mean(noise, 2);
+  for (int i = 2; i < 128 * 128 * 4; i += 4)
+    sum += pow(noise->pixels[i] - centre, 3);
+  return sum / (128 * 128) / pow(deviation(noise, 2), 3);
+}
+
+static void straightness_takes_away_the_dark_specks(void) {
+  g_autofree char *raw = read_fixture("version-1.profile");
+  g_autofree char *straight = edited(raw, "straightness=0", "straightness=1");
+  g_assert_cmpfloat(skewness(raw), <, -0.3);
+  g_assert_cmpfloat(fabs(skewness(straight)), <, 0.1);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/profile/resaved", a_resaved_profile_reads_the_same);
@@ -102,5 +119,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/profile/cut-off", a_profile_cut_off_anywhere_is_refused);
   g_test_add_func("/profile/size", the_longest_profile_fits_its_buffer);
   g_test_add_func("/profile/extreme", an_extreme_profile_renders_finite_noise);
+  g_test_add_func("/profile/straightness", straightness_takes_away_the_dark_specks);
   return g_test_run();
 }

@@ -39,7 +39,9 @@ def test_more_photos_than_the_matcher_keeps_all_count():
     photos = [camera_noise(grey, "lg-g4", 800, seed) for seed, grey in enumerate(greys)]
     profile = match(photos)
     for grey, photo in zip(greys, photos, strict=True):
-        assert add_noise(grey[:128], profile=profile).std() == pytest.approx(photo.std(), rel=0.05)
+        assert add_noise(grey[:128], profile=profile).clip(0, 1).std() == pytest.approx(
+            photo.std(), rel=0.05
+        )
 
 
 def test_a_decimal_comma_changes_nothing(tmp_path, monkeypatch):

@@ -69,6 +69,7 @@ static gboolean match(const FgBlocks *blocks, const FgFlow *flow, FgLook *look,
                            fg_run_part(&part, run, 1. * round / ROUNDS, (round + 1.) / ROUNDS),
                            error))
       return FALSE;
+    look->straightness = fg_measure_levels(measure)->reduced;
     if (round == PHONE_ROUND)
       choose_phone(fg_measure_levels(measure), flow, look);
     else
