@@ -64,20 +64,6 @@ def processed(rng: Generator, clean: Tensor) -> Tensor:
     return optics.jpeg(rng, noisy, 60) if rng.random() < 0.75 else optics.quantise(noisy)
 
 
-def sensor(rng: Generator, clean: Tensor) -> Tensor:
-    """A raw file just after demosaicing: shot and read noise in linear light, unclipped."""
-    size = clean.shape[-1]
-    power = (((clean.clamp(min=0) + 0.055) / 1.055).log() * 2.4).exp()
-    linear = torch.where(clean > 0.04045, power, clean / 12.92)
-    shot = optics.log_uniform(rng, 1e-4, 1.5e-2)
-    gains = torch.tensor([rng.uniform(1.2, 2.4), 1, rng.uniform(1.2, 2.6)])[:, None, None]
-    spread = (shot * gains * linear.abs() + (shot * gains * rng.uniform(0.3, 2)) ** 2).sqrt()
-    grain = _grain(rng, size, 3, rng.uniform(0.45, 0.9), 0) * rng.uniform(0.5, 1)
-    linear += spread * (grain + optics.normal(rng, 1, size, size) * rng.uniform(0, 0.7))
-    curve = 1.055 * (linear.clamp(min=1e-3).log() / 2.4).exp() - 0.055
-    return torch.where(linear > 0.0031308, curve, 12.92 * linear).clamp(min=-1.8)
-
-
 def hot_pixels(rng: Generator, image: Tensor) -> Tensor:
     image = image.clone()
     for _ in range(int(rng.integers(10, 120))):

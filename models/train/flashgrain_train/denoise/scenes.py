@@ -11,7 +11,7 @@ from numpy.random import Generator
 from torch import Tensor
 
 from flashgrain_train import core
-from flashgrain_train.denoise import degrade, optics
+from flashgrain_train.denoise import bayer, degrade, optics
 from flashgrain_train.denoise.images import SCENE, Images, Pixels
 
 Noise = Callable[[Generator, Tensor], Tensor]
@@ -19,15 +19,15 @@ Noise = Callable[[Generator, Tensor], Tensor]
 REAL_SHARE = 0.08
 # For each kind of noise: how often it is drawn, and how often it comes with a flash frame.
 NOISES: dict[Noise, tuple[float, float]] = {
-    degrade.gaussian: (0.62, 0.74),
-    degrade.camera: (0.12, 0.55),
-    degrade.processed: (0.17, 0.45),
-    degrade.sensor: (0.065, 0.6),
-    degrade.nothing: (0.025, 0.5),
+    degrade.gaussian: (0.56, 0.74),
+    degrade.camera: (0.11, 0.55),
+    degrade.processed: (0.15, 0.45),
+    bayer.sensor: (0.16, 0.6),
+    degrade.nothing: (0.02, 0.5),
 }
 UNBOUNDED_SHARES: dict[Noise, float] = {
     degrade.gaussian: 0.02,
-    degrade.sensor: 0.3,
+    bayer.sensor: 0.12,
     degrade.nothing: 0.25,
 }
 DARK_SHARE = 0.2
@@ -148,6 +148,9 @@ def simulated_scene(rng: Generator, images: Images, noise: Noise, guided: bool) 
         clean = optics.sharpen(rng, clean)
     if noise is not degrade.gaussian and rng.random() < DARK_SHARE:
         clean = clean * optics.log_uniform(rng, 0.08, 0.5)
+    elif noise is bayer.sensor:
+        # darktable denoises before it raises the exposure.
+        clean = clean * rng.uniform(0.35, 1)
     clean = optics.quantise(_develop(rng, clean, 0.06, 0.3))
     if rng.random() < UNBOUNDED_SHARES.get(noise, 0):
         clean = _unbounded(rng, clean)
