@@ -4,6 +4,7 @@
 
 #include "kernels/fit.h"
 #include "kernels/frame.h"
+#include "kernels/veto.h"
 
 #include <string.h>
 
@@ -87,6 +88,18 @@ static FgStage *add_fit(FgStream *stream, FgIsa isa, FgStage *detail) {
                         .scratch_base = FG_APPLY_SCRATCH});
 }
 
+static FgStage *add_veto(FgStream *stream, FgIsa isa, FgStage *fit, FgStage *detail) {
+  const FgVetoKernels *kernels = fg_veto_kernels(isa);
+  FgStage *evidence =
+      fg_stream_add(stream, (FgStage){.produce = kernels->evidence,
+                                      .inputs = {fg_input(fit, 0), fg_input(detail, 0)},
+                                      .planes = FG_EVIDENCE_PLANES});
+  FgStage *nearby = fg_blur_add(evidence, 1);
+  return fg_stream_add(stream, (FgStage){.produce = kernels->veto,
+                                         .inputs = {fg_input(fit, 0), fg_input(nearby, 0)},
+                                         .planes = fit->planes});
+}
+
 FgFeatures fg_features_add(FgStream *stream, FgIsa isa, const FlashgrainSource *photo,
                            const FlashgrainSource *flash) {
   Frame ambient = add_frame(stream, isa, photo);
@@ -102,7 +115,8 @@ FgFeatures fg_features_add(FgStream *stream, FgIsa isa, const FlashgrainSource *
                                                  .inputs = {fg_input(lit.planes, 1)},
                                                  .planes = FG_FRAME_PLANES});
     features.detail = add_detail(stream, isa, ambient, lit);
-    features.consistent = add_fit(stream, isa, features.detail);
+    features.consistent =
+        add_veto(stream, isa, add_fit(stream, isa, features.detail), features.detail);
   }
   return features;
 }

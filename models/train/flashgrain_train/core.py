@@ -5,6 +5,7 @@ import ctypes
 import functools
 import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +37,21 @@ def library() -> ctypes.CDLL:
     core.flashgrain_buffer_source.restype = Port
     core.flashgrain_buffer_sink.restype = Port
     return core
+
+
+class Error(ctypes.Structure):
+    _fields_ = [("domain", ctypes.c_uint32), ("code", ctypes.c_int), ("message", ctypes.c_char_p)]
+
+
+def call(name: str, *arguments: Any) -> ctypes.c_void_p:
+    """Calls a function whose last parameter is a GError, and raises that error."""
+    function = getattr(library(), name)
+    function.restype = ctypes.c_void_p
+    error = ctypes.POINTER(Error)()
+    result = function(*arguments, ctypes.byref(error))
+    if error:
+        raise ValueError(error.contents.message.decode())
+    return ctypes.c_void_p(result)
 
 
 def opaque(rgb: Floats) -> Floats:

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from flashgrain_train.core import Floats, buffer, library, opaque
-from flashgrain_train.noise.sampler import call
+from flashgrain_train.core import Floats, buffer, call, library, opaque
 
 
 class Setup(ctypes.Structure):

@@ -3,9 +3,8 @@
 
 import ctypes
 from collections.abc import Sequence
-from typing import Any
 
-from ..core import Floats, buffer, library, opaque
+from ..core import Floats, buffer, call, library, opaque
 
 AMOUNTS = ("iso", "amount", "luma", "chroma", "grain_size", "shadows", "midtones", "highlights")
 
@@ -18,21 +17,6 @@ class Settings(ctypes.Structure):
         *((name, ctypes.c_double) for name in AMOUNTS),
         *((name, ctypes.c_int) for name in ("keep_tones", "noise_only", "clipped")),
     ]
-
-
-class Error(ctypes.Structure):
-    _fields_ = [("domain", ctypes.c_uint32), ("code", ctypes.c_int), ("message", ctypes.c_char_p)]
-
-
-def call(name: str, *arguments: Any) -> ctypes.c_void_p:
-    """Calls a function whose last parameter is a GError, and raises that error."""
-    function = getattr(library(), name)
-    function.restype = ctypes.c_void_p
-    error = ctypes.POINTER(Error)()
-    result = function(*arguments, ctypes.byref(error))
-    if error:
-        raise ValueError(error.contents.message.decode())
-    return ctypes.c_void_p(result)
 
 
 def add_noise(clean: Floats, scale: float = 1.0, **settings: str | float) -> Floats:
