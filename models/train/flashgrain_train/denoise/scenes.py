@@ -19,8 +19,8 @@ Noise = Callable[[Generator, Tensor], Tensor]
 REAL_SHARE = 0.08
 # For each kind of noise: how often it is drawn, and how often it comes with a flash frame.
 NOISES: dict[Noise, tuple[float, float]] = {
-    degrade.gaussian: (0.56, 0.74),
-    degrade.camera: (0.11, 0.55),
+    degrade.gaussian: (0.53, 0.74),
+    degrade.camera: (0.14, 0.55),
     degrade.processed: (0.15, 0.45),
     bayer.sensor: (0.16, 0.6),
     degrade.nothing: (0.02, 0.5),
@@ -30,7 +30,12 @@ UNBOUNDED_SHARES: dict[Noise, float] = {
     bayer.sensor: 0.12,
     degrade.nothing: 0.25,
 }
-DARK_SHARE = 0.2
+DARK_SHARES: dict[Noise, float] = {
+    degrade.camera: 0.6,
+    degrade.processed: 0.15,
+    bayer.sensor: 0.2,
+    degrade.nothing: 0.2,
+}
 MONOCHROME_SHARE = 0.025
 
 
@@ -146,8 +151,8 @@ def simulated_scene(rng: Generator, images: Images, noise: Noise, guided: bool) 
         clean = optics.shake(rng, clean)
     if rng.random() < 0.2:
         clean = optics.sharpen(rng, clean)
-    if noise is not degrade.gaussian and rng.random() < DARK_SHARE:
-        clean = clean * optics.log_uniform(rng, 0.08, 0.5)
+    if rng.random() < DARK_SHARES.get(noise, 0):
+        clean = clean * optics.log_uniform(rng, 0.08, 0.4)
     elif noise is bayer.sensor:
         # darktable denoises before it raises the exposure.
         clean = clean * rng.uniform(0.35, 1)
