@@ -7,8 +7,7 @@
 
 #include <flashgrain.h>
 #include <gegl.h>
-#include <stdio.h>
-#include <sys/resource.h>
+#include <string.h>
 #include <vips/vips.h>
 
 typedef struct {
@@ -83,10 +82,11 @@ static void run_job(const Bench *bench, const char *job, GError **error) {
   }
 }
 
+/* getrusage() would count the peak of the program that started this one. */
 static long peak_megabytes(void) {
-  struct rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss / 1024;
+  g_autofree char *status = NULL;
+  g_assert(g_file_get_contents("/proc/self/status", &status, NULL, NULL));
+  return (long)g_ascii_strtoll(strstr(status, "VmHWM:") + strlen("VmHWM:"), NULL, 10) / 1000;
 }
 
 int main(int argc, char **argv) {
