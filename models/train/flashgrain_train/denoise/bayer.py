@@ -45,17 +45,32 @@ def _demosaic(mosaic: Tensor, masks: Tensor) -> Tensor:
     return torch.stack([red, green, blue])
 
 
-def sensor(rng: Generator, clean: Tensor) -> Tensor:
-    size = clean.shape[-1]
+def _camera(rng: Generator, size: int) -> tuple[Tensor, Tensor]:
+    """Where the sensor has each colour, and its matrix."""
     rows, columns = ((torch.arange(size) + int(rng.integers(2))) % 2 for _ in range(2))
     masks = F.one_hot(rows[:, None] + columns).permute(2, 0, 1).float()
     matrix = CROSSTALK * rng.uniform(0.3, 1.3) * (0.25 * optics.normal(rng, 3, 3)).exp()
     matrix += torch.diag(1 - matrix.sum(1))
+    return masks, matrix
+
+
+def developed(rng: Generator, image: Tensor) -> Tensor:
+    """With the false colour that demosaicing leaves on fine detail, and a low ISO's noise."""
+    masks, matrix = _camera(rng, image.shape[-1])
+    mosaic = (torch.tensordot(matrix.inverse(), _linear(image), 1) * masks).sum(0)
+    spread = (mosaic.abs() * optics.log_uniform(rng, 1e-5, 2e-4)).sqrt()
+    mosaic += spread * optics.normal(rng, *mosaic.shape)
+    return _encoded(torch.tensordot(matrix, _demosaic(mosaic, masks), 1)).clamp(-0.2, 1.5)
+
+
+def sensor(rng: Generator, clean: Tensor) -> Tensor:
+    size = clean.shape[-1]
+    masks, matrix = _camera(rng, size)
     light = _linear(clean)
     mosaic = (torch.tensordot(matrix.inverse(), light, 1) * masks).sum(0)
     balance = torch.tensor([rng.uniform(1.2, 2.5), 1, rng.uniform(1.2, 2.5)])
     gains = torch.tensordot(balance, masks, 1)
-    shot = optics.log_uniform(rng, 1.5e-4, 2e-2) * float(light.mean().clamp(0.01, 0.2) / 0.2) ** 0.7
+    shot = optics.log_uniform(rng, 1e-4, 1e-2) * float(light.mean().clamp(0.01, 0.2) / 0.2) ** 0.7
     read = shot * optics.log_uniform(rng, 0.4, 7)
     spread = (shot * gains * mosaic.abs() + (min(read, 0.015) * gains) ** 2).sqrt()
     noisy = mosaic + spread * optics.normal(rng, size, size)

@@ -19,10 +19,10 @@ Noise = Callable[[Generator, Tensor], Tensor]
 REAL_SHARE = 0.08
 # For each kind of noise: how often it is drawn, and how often it comes with a flash frame.
 NOISES: dict[Noise, tuple[float, float]] = {
-    degrade.gaussian: (0.53, 0.74),
-    degrade.camera: (0.14, 0.55),
+    degrade.gaussian: (0.52, 0.74),
+    degrade.camera: (0.12, 0.55),
     degrade.processed: (0.15, 0.45),
-    bayer.sensor: (0.16, 0.6),
+    bayer.sensor: (0.19, 0.75),
     degrade.nothing: (0.02, 0.5),
 }
 UNBOUNDED_SHARES: dict[Noise, float] = {
@@ -162,7 +162,10 @@ def simulated_scene(rng: Generator, images: Images, noise: Noise, guided: bool) 
     noisy = noise(rng, clean)
     if noisy is not clean and rng.random() < 0.1:
         noisy = degrade.hot_pixels(rng, noisy)
-    return Scene(clean, noisy, _shoot_flash(rng, images, flash) if guided else None)
+    if not guided:
+        return Scene(clean, noisy, None)
+    flash = _shoot_flash(rng, images, flash)
+    return Scene(clean, noisy, bayer.developed(rng, flash) if noise is bayer.sensor else flash)
 
 
 def _unbounded(rng: Generator, image: Tensor) -> Tensor:

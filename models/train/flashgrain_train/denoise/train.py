@@ -109,7 +109,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds photos, flash/train and noise/train")
     parser.add_argument("--run", type=Path, default=core.CHECKOUT / "models/train/runs/denoise")
-    parser.add_argument("--steps", type=int, default=34500)
+    parser.add_argument("--steps", type=int, default=35500)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--start-from", type=Path, help="a weights file to train further")
     train(**vars(parser.parse_args()))
