@@ -87,8 +87,16 @@ static gboolean read_colour(Input *input, GError **error) {
 }
 
 static void *copy_field(G_GNUC_UNUSED VipsImage *from, const char *name, GValue *value, void *to) {
-  if (!g_object_class_find_property(G_OBJECT_GET_CLASS(to), name))
+  if (g_object_class_find_property(G_OBJECT_GET_CLASS(to), name))
+    return NULL;
+  if (G_VALUE_HOLDS(value, VIPS_TYPE_BLOB)) {
+    /* The WebP loader only lends its blobs, and the file closes before the output is written. */
+    size_t size = 0;
+    const void *bytes = vips_value_get_blob(value, &size);
+    vips_image_set_blob_copy(to, name, bytes, size);
+  } else {
     vips_image_set(to, name, value);
+  }
   return NULL;
 }
 
