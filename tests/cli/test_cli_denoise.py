@@ -103,5 +103,11 @@ def test_a_very_dark_frame_keeps_its_tones():
     clean = read(write("dark.png", scene(192, 160) / 8))
     assert abs(local_means(denoised(source="dark.png") - clean)).max() < 0.5 / 255
     run(*NOISE, "dark.png", "--iso", "3200", "-o", "noisy.png")
-    before = abs(local_means(read("noisy.png") - clean)).mean(axis=(0, 1))
-    assert (abs(local_means(denoised() - clean)).mean(axis=(0, 1)) <= before).all()
+
+    def brightness_and_colour_errors(image):
+        error = local_means(image - clean)
+        brightness = error.mean(axis=2, keepdims=True)
+        return abs(brightness).mean(), abs(error - brightness).mean()
+
+    before, after = map(brightness_and_colour_errors, (read("noisy.png"), denoised()))
+    assert after[0] <= before[0] and after[1] <= before[1]
