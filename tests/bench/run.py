@@ -23,8 +23,10 @@ BUILD = Path(os.environ.get("FLASHGRAIN_BUILD", CHECKOUT / "build"))
 JOBS = ("noise", "denoise", "match")
 GEGL_PEERS = ("gegl:noise-rgb", "gegl:noise-reduction")
 THREADS = 2
-# The hosts and GEGL's peers hold several float copies of an image.
+# The hosts hold several float copies of an image.
 LARGEST_IN_HOSTS = 24
+# On a large linear buffer GEGL slows down tenfold, which would flatter us.
+LARGEST_FOR_GEGL = 2
 
 Seconds = dict[str, float]
 
@@ -100,8 +102,9 @@ def time_size(photo: Path, flash: Path, megapixels: float, hosts: list[str]) -> 
         "library": figures(*library, THREADS, runs, *JOBS),
         "command": time_command(photo, flash, runs),
     }
-    if small:
+    if megapixels <= LARGEST_FOR_GEGL:
         seconds["gegl"] = figures(*library, THREADS, 1, *GEGL_PEERS)
+    if small:
         seconds["one thread"] = figures(*library, 1, runs, *JOBS)
     for host in hosts if small else []:
         script = Path(__file__).with_name(f"{host}_timing.py")
@@ -114,7 +117,11 @@ def own_seconds(seconds: dict[str, Seconds], interface: str, job: str) -> float 
     """Less what the interface takes just to move the pixels."""
     baselines = {
         "command": {"noise": ["copy"], "denoise": ["copy", "read"], "match": ["read"]},
-        "gimp": {"noise": ["operation_copy"], "denoise": ["plug_in_copy"], "match": []},
+        "gimp": {
+            "noise": ["operation_copy"],
+            "denoise": ["plug_in_copy"],
+            "match": ["plug_in_copy"],
+        },
         "darktable": {"noise": ["copy"], "denoise": ["copy"]},
     }
     times = seconds.get(interface, {})
