@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_TEXT_BYTES = 1 << 28 };
+enum { MAX_TEXT_BYTES = 1 << 28, SENT_BYTES = 1 << 22 };
 
 gboolean fail_to_write(GError **error, const char *path) {
   return fail(error, path, _("Cannot write it: %s"), g_strerror(errno));
@@ -60,6 +60,7 @@ NewFile *new_file_open(const char *path, GError **error) {
     fail_to_write(error, path);
     return NULL;
   }
+  file->replaces = exists;
   if (exists)
     g_chmod(file->draft, old.st_mode & 0777);
   return g_steal_pointer(&file);
@@ -75,8 +76,18 @@ gboolean write_all(int descriptor, const void *data, gsize size) {
   return TRUE;
 }
 
-gboolean new_file_write(const NewFile *file, const void *data, gsize size, GError **error) {
-  return write_all(file->descriptor, data, size) || fail_to_write(error, file->name);
+gboolean new_file_write(NewFile *file, const void *data, gsize size, GError **error) {
+  if (!write_all(file->descriptor, data, size))
+    return fail_to_write(error, file->name);
+#ifdef SYNC_FILE_RANGE_WRITE
+  /* The commit waits for the disk, so let that work alongside the filter. */
+  file->unsent += size;
+  if (file->replaces && file->unsent >= SENT_BYTES) {
+    sync_file_range(file->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    file->unsent = 0;
+  }
+#endif
+  return TRUE;
 }
 
 static gboolean name_draft(G_GNUC_UNUSED NewFile *file) {

@@ -13,10 +13,12 @@ typedef struct {
   char *name;   /* as the user gave it */
   char *target; /* with links followed */
   gboolean draft_has_name;
+  gboolean replaces;
+  gsize unsent; /* bytes written since the disk was last set to work */
 } NewFile;
 
 NewFile *new_file_open(const char *path, GError **error);
-gboolean new_file_write(const NewFile *file, const void *data, gsize size, GError **error);
+gboolean new_file_write(NewFile *file, const void *data, gsize size, GError **error);
 /* Puts the file in its place. Freed without this, it leaves no trace. */
 gboolean new_file_commit(NewFile *file, GError **error);
 void new_file_free(NewFile *file);

@@ -188,6 +188,10 @@ static gboolean is_srgb(const Colour *colour) {
   return colour->curve_kind == CURVE_SRGB && !colour->has_own_primaries;
 }
 
+gboolean colour_is_the_cores(const Colour *colour) {
+  return !colour_is_lossy(colour) && is_srgb(colour) && colour->model != MODEL_GREY;
+}
+
 void colour_to_core(const Colour *colour, float *pixels, int count) {
   if (colour->lookup_to_core) {
     look_up(colour->lookup_to_core, pixels, count);
@@ -200,7 +204,7 @@ void colour_to_core(const Colour *colour, float *pixels, int count) {
 void colour_from_core(const Colour *colour, float *pixels, int count) {
   if (colour->lookup_from_core) {
     look_up(colour->lookup_from_core, pixels, count);
-  } else if (!is_srgb(colour) || colour->model == MODEL_GREY) {
+  } else if (!colour_is_the_cores(colour)) {
     colour->kernels->from_core(&colour->linear, pixels, pixels, count);
     apply_curves(colour, colour->from_linear, colour->kernels->to_core, pixels, count);
   }

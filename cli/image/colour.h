@@ -15,6 +15,8 @@ void colour_free(Colour *colour);
 
 GBytes *colour_adobe_rgb_profile(void);
 
+/* Whether both conversions would leave pixels as they are. */
+gboolean colour_is_the_cores(const Colour *colour);
 /* Whether 8 bits would be too few for its shadows. */
 gboolean colour_is_linear(const Colour *colour);
 /* Whether a round trip changes a pixel, as it changes CMYK's share of black ink. */

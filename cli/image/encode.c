@@ -94,7 +94,7 @@ static char *options_for(const Output *output, VipsImage *image) {
 
 /* Some of libvips' savers overlook a failed write, so the writing is done here. */
 typedef struct {
-  const NewFile *file;
+  NewFile *file;
   GError *error;
 } Destination;
 

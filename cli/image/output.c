@@ -44,6 +44,10 @@ static void undo_round_trip(const Input *input, int x, int y, int count, float *
 
 static void write_span(const Output *output, int x, int y, int count, const float *rendered) {
   const Colour *colour = output->srgb ? output->srgb : output->input->colour;
+  if (colour_is_the_cores(colour)) {
+    raster_put(output->raster, x, y, count, rendered);
+    return;
+  }
   float pixels[4 * SPAN];
   memcpy(pixels, rendered, sizeof(float) * 4 * count);
   colour_from_core(colour, pixels, count);
