@@ -3,6 +3,7 @@
 #include "noise/match/levels.h"
 
 #include "noise/profile.h"
+#include "parallel.h"
 
 #include <math.h>
 #include <string.h>
@@ -25,9 +26,13 @@ enum { PRIORS = 3 * 3 * TONES + 3, MOST_RESIDUALS = PRIORS + 3 * FG_MOST_LEVELS 
 #define SATURATION_SPREAD 0.5F
 
 typedef struct {
+  const FgLevels *levels;
+  const FgFlow *flow;
+  const FgLook *look;
+  FlashgrainRun run;
   float residuals[MOST_RESIDUALS];
   float slopes[UNKNOWNS][MOST_RESIDUALS];
-  FgMoments moments[FG_MOST_LEVELS];
+  FgMoments moments[UNKNOWNS][FG_MOST_LEVELS];
 } Work;
 
 /* The phones' read noise goes about so with their shot noise. */
@@ -128,19 +133,25 @@ static void solve(double system[UNKNOWNS][UNKNOWNS + 1]) {
   }
 }
 
+static gboolean find_slopes(int index, G_GNUC_UNUSED FgWorker *worker, gpointer data) {
+  const float nudge = 0.01F;
+  Work *work = data;
+  FgLook nudged = *work->look;
+  float by = *unknown(&nudged, index) > 0.5F ? -nudge : nudge, *slopes = work->slopes[index];
+  *unknown(&nudged, index) += by;
+  find_residuals(work->levels, work->flow, &nudged, work->moments[index], slopes);
+  for (int k = 0; k < PRIORS + 3 * work->levels->count; k++)
+    slopes[k] = (work->residuals[k] - slopes[k]) / by;
+  return TRUE;
+}
+
 /* One Gauss-Newton step, shortened until it helps. Returns the new misfit. */
 static double improve(const FgLevels *levels, const FgFlow *flow, FgLook *look, Work *work) {
-  const float nudge = 0.01F;
   int count = PRIORS + 3 * levels->count;
-  double misfit = find_residuals(levels, flow, look, work->moments, work->residuals);
+  double misfit = find_residuals(levels, flow, look, work->moments[0], work->residuals);
   double system[UNKNOWNS][UNKNOWNS + 1];
+  fg_parallel(UNKNOWNS, find_slopes, work, &work->run, NULL);
   for (int i = 0; i < UNKNOWNS; i++) {
-    FgLook nudged = *look;
-    float by = *unknown(look, i) > 0.5F ? -nudge : nudge;
-    *unknown(&nudged, i) += by;
-    find_residuals(levels, flow, &nudged, work->moments, work->slopes[i]);
-    for (int k = 0; k < count; k++)
-      work->slopes[i][k] = (work->residuals[k] - work->slopes[i][k]) / by;
     for (int j = 0; j <= i; j++)
       system[i][j] = system[j][i] = dot(work->slopes[i], work->slopes[j], count);
     system[i][i] += 0.1;
@@ -154,7 +165,7 @@ static double improve(const FgLevels *levels, const FgFlow *flow, FgLook *look, 
     FgLook moved = *look;
     for (int i = 0; i < UNKNOWNS; i++)
       move(&moved, i, ldexp(system[i][UNKNOWNS], -halvings));
-    double better = find_residuals(levels, flow, &moved, work->moments, work->residuals);
+    double better = find_residuals(levels, flow, &moved, work->moments[0], work->residuals);
     if (better < misfit) {
       *look = moved;
       return better;
@@ -163,8 +174,13 @@ static double improve(const FgLevels *levels, const FgFlow *flow, FgLook *look, 
   return misfit;
 }
 
-double fg_levels_fit(const FgLevels *levels, const FgFlow *flow, FgLook *look, int steps) {
+double fg_levels_fit(const FgLevels *levels, const FgFlow *flow, FgLook *look, int steps,
+                     int threads) {
   g_autofree Work *work = g_new(Work, 1);
+  work->levels = levels;
+  work->flow = flow;
+  work->look = look;
+  work->run = (FlashgrainRun){.threads = threads};
   double misfit = INFINITY;
   for (int step = 0; step < steps; step++) {
     double before = misfit;

@@ -23,6 +23,7 @@ typedef struct {
 void fg_levels_scale(FgLook *look, float log_variance);
 
 /* Improves all of the look but its phone and its filter. Returns the misfit that is left. */
-double fg_levels_fit(const FgLevels *levels, const FgFlow *flow, FgLook *look, int steps);
+double fg_levels_fit(const FgLevels *levels, const FgFlow *flow, FgLook *look, int steps,
+                     int threads);
 
 #endif

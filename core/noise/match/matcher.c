@@ -44,12 +44,12 @@ gboolean flashgrain_matcher_add(FlashgrainMatcher *matcher, const FlashgrainSour
   return fg_blocks_gather(&matcher->blocks, photo, clean, run, error);
 }
 
-static void choose_phone(const FgLevels *levels, const FgFlow *flow, FgLook *look) {
+static void choose_phone(const FgLevels *levels, const FgFlow *flow, FgLook *look, int threads) {
   FgLook start = *look;
   double least = INFINITY;
   for (start.phone = 0; start.phone < FG_PHONES; start.phone++) {
     FgLook tried = start;
-    double misfit = fg_levels_fit(levels, flow, &tried, 3);
+    double misfit = fg_levels_fit(levels, flow, &tried, 3, threads);
     if (misfit < least) {
       least = misfit;
       *look = tried;
@@ -62,7 +62,8 @@ static gboolean match(const FgBlocks *blocks, const FgFlow *flow, FgLook *look,
   /* Any start will do. The measured spectrum takes the place of the colour mixing. */
   fg_flow_look(flow, 1, 800, look);
   look->mixed = FALSE;
-  g_autoptr(FgMeasure) measure = fg_measure_new(blocks, flow, look);
+  int threads = run ? run->threads : 0;
+  g_autoptr(FgMeasure) measure = fg_measure_new(blocks, flow, look, threads);
   for (int round = 0; round < ROUNDS; round++) {
     FgRunPart part;
     if (!fg_measure_refine(measure, look, round >= ROUNDS - PURE_ROUNDS,
@@ -71,9 +72,9 @@ static gboolean match(const FgBlocks *blocks, const FgFlow *flow, FgLook *look,
       return FALSE;
     look->straightness = fg_measure_levels(measure)->reduced;
     if (round == PHONE_ROUND)
-      choose_phone(fg_measure_levels(measure), flow, look);
+      choose_phone(fg_measure_levels(measure), flow, look, threads);
     else
-      fg_levels_fit(fg_measure_levels(measure), flow, look, 3);
+      fg_levels_fit(fg_measure_levels(measure), flow, look, 3, threads);
   }
   fg_measure_filter(measure, &look->filter);
   look->chroma = !fg_blocks_are_grey(blocks);

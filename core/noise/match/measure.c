@@ -35,6 +35,7 @@ typedef struct {
 struct FgMeasure {
   const FgBlocks *blocks;
   const FgFlow *flow;
+  const FgLook *look; /* of the pass that is running */
   FgSpectrum spectrum;
   FgSquare nearness, neighbours;
   FgSquare tolerances; /* the power around a coefficient that halves its weight */
@@ -45,17 +46,22 @@ struct FgMeasure {
   float (*colours)[3]; /* clean */
   FgMoments *moments;
   Tally *tallies;
+  float *powers;
 };
 
+static int first_block(const FgMeasure *measure, int task) {
+  return task * measure->blocks->count / TASKS;
+}
+
 /* Also moves each colour towards the clean one that noise would shift to the block's. */
-static void predict(FgMeasure *measure, const FgLook *look) {
-  const FgBlocks *blocks = measure->blocks;
-  for (int i = 0; i < blocks->count; i++)
+static void predict(FgMeasure *measure, int from, int to) {
+  const FgBlock *blocks = measure->blocks->items;
+  for (int i = from; i < to; i++)
     for (int c = 0; c < 3; c++)
       measure->colours[i][c] =
-          blocks->items[i].colour[c] - (blocks->items[i].paired ? 0 : measure->moments[i].mean[c]);
-  fg_curve_kernels(fg_isa())->moments(measure->flow, look, measure->colours, blocks->count,
-                                      measure->moments);
+          blocks[i].colour[c] - (blocks[i].paired ? 0 : measure->moments[i].mean[c]);
+  fg_curve_kernels(fg_isa())->moments(measure->flow, measure->look, measure->colours + from,
+                                      to - from, measure->moments + from);
 }
 
 /* Each coefficient's power in brightness, where most texture lies, over the noise's. */
@@ -115,9 +121,10 @@ static void add_block(const FgMeasure *measure, int index, FgSquare weights,
 
 static gboolean measure_blocks(int task, G_GNUC_UNUSED FgWorker *worker, gpointer data) {
   FgMeasure *measure = data;
-  int count = measure->blocks->count;
+  int from = first_block(measure, task), to = first_block(measure, task + 1);
+  predict(measure, from, to);
   FgSums *sums = memset(&measure->sums[task], 0, sizeof *sums);
-  for (int i = task * count / TASKS; i < (task + 1) * count / TASKS; i++) {
+  for (int i = from; i < to; i++) {
     const FgBlock *block = &measure->blocks->items[i];
     FgSquare weights;
     if (block->paired)
@@ -189,7 +196,7 @@ static void update_levels(FgMeasure *measure, const FgLook *look, const float pu
 
 gboolean fg_measure_refine(FgMeasure *measure, const FgLook *look, gboolean purify,
                            const FlashgrainRun *run, GError **error) {
-  predict(measure, look);
+  measure->look = look;
   for (int v = 0; v < SIDE; v++)
     for (int u = 0; u < SIDE; u++)
       measure->tolerances[v][u] =
@@ -209,19 +216,27 @@ static int compare_floats(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
+static gboolean find_powers(int task, G_GNUC_UNUSED FgWorker *worker, gpointer data) {
+  FgMeasure *measure = data;
+  int from = first_block(measure, task), to = first_block(measure, task + 1);
+  predict(measure, from, to);
+  for (int i = from; i < to; i++) {
+    FgSquare own;
+    relative_power(measure, i, own);
+    float power = 0;
+    for (int v = 0; v < SIDE; v++)
+      for (int u = 0; u < SIDE; u++)
+        power += fg_is_measured(v, u) ? own[v][u] : 0;
+    measure->powers[i] = power;
+  }
+  return TRUE;
+}
+
 /* Takes the spectrum from the quietest blocks, and returns their log variance over the look's. */
 static float measure_quietest(FgMeasure *measure) {
   int count = measure->blocks->count;
-  g_autofree float *powers = g_new0(float, 2 * (gsize)count);
-  float *sorted = powers + count;
-  for (int i = 0; i < count; i++) {
-    FgSquare own;
-    relative_power(measure, i, own);
-    for (int v = 0; v < SIDE; v++)
-      for (int u = 0; u < SIDE; u++)
-        powers[i] += fg_is_measured(v, u) ? own[v][u] : 0;
-    sorted[i] = powers[i];
-  }
+  const float *powers = measure->powers;
+  g_autofree float *sorted = g_memdup2(powers, sizeof *powers * count);
   qsort(sorted, count, sizeof *sorted, compare_floats);
   float limit = sorted[MAX((int)(QUIET_SHARE * count), FG_LEAST_BLOCKS / 3)];
   memset(measure->sums, 0, sizeof(FgSums));
@@ -249,17 +264,19 @@ static void find_neighbourhoods(FgMeasure *measure) {
       measure->neighbours[v][u] -= ones[v][u];
 }
 
-FgMeasure *fg_measure_new(const FgBlocks *blocks, const FgFlow *flow, FgLook *look) {
+FgMeasure *fg_measure_new(const FgBlocks *blocks, const FgFlow *flow, FgLook *look, int threads) {
   FgMeasure *measure = g_new0(FgMeasure, 1);
   measure->blocks = blocks;
   measure->flow = flow;
+  measure->look = look;
   measure->colours = g_malloc_n(blocks->count, sizeof *measure->colours);
   measure->moments = g_new0(FgMoments, blocks->count);
   measure->tallies = g_new(Tally, blocks->count);
+  measure->powers = g_new(float, blocks->count);
   find_neighbourhoods(measure);
   fg_square_fill(measure->spectrum.brightness, 3);
   for (int round = 0; round < 3; round++) {
-    predict(measure, look);
+    fg_parallel(TASKS, find_powers, measure, &(FlashgrainRun){.threads = threads}, NULL);
     fg_levels_scale(look, measure_quietest(measure));
   }
   return measure;
@@ -269,6 +286,7 @@ void fg_measure_free(FgMeasure *measure) {
   g_free(measure->colours);
   g_free(measure->moments);
   g_free(measure->tallies);
+  g_free(measure->powers);
   g_free(measure);
 }
 

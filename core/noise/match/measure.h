@@ -14,7 +14,7 @@
 typedef struct FgMeasure FgMeasure;
 
 /* Borrows both. Starts from the quietest blocks, and sets the look to about their strength. */
-FgMeasure *fg_measure_new(const FgBlocks *blocks, const FgFlow *flow, FgLook *look);
+FgMeasure *fg_measure_new(const FgBlocks *blocks, const FgFlow *flow, FgLook *look, int threads);
 void fg_measure_free(FgMeasure *measure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FgMeasure, fg_measure_free)
 
