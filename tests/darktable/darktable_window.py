@@ -11,6 +11,7 @@ import numpy as np
 import tifffile
 from gi.repository import Gio, GLib
 from PIL import ImageGrab
+from waiting import wait_for
 
 SETTINGS = {
     "ui/show_welcome_screen": "FALSE",
@@ -23,14 +24,6 @@ SETTINGS = {
     "ui_last/window_w": 1400,
     "ui_last/window_h": 1000,
 }
-
-
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.2)
-    return result
 
 
 def lua_text(value):

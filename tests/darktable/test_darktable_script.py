@@ -9,7 +9,8 @@ import pytest
 import tifffile
 from darktable_host import PROGRAM, Darktable, flashgrain, install_hook
 from darktable_pictures import AWKWARD_NAME, psnr, read, write_pair
-from darktable_window import Window, wait_for
+from darktable_window import Window
+from waiting import wait_for
 
 KEYS = {"denoise": "F8", "noise": "F9"}
 

@@ -4,13 +4,13 @@
 import contextlib
 import os
 import subprocess
-import time
 
 import numpy as np
 import pytest
 from gimp_pictures import assert_changed, assert_same, flash_pair, scene, stored, with_noise
 from gimp_session import Session
 from PIL import ImageGrab
+from waiting import wait_for
 
 PHOTO, FLASH = map(stored, flash_pair(640, 480))
 MIDDLE, CORNER = np.s_[240:243, 300:340], np.s_[5:8, 0:40]
@@ -22,14 +22,6 @@ PREFERENCES = """
 (plug-in-path "${gimp_dir}/plug-ins")
 (save-session-info no)
 """
-
-
-def wait_for(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.2)
-    return result
 
 
 @contextlib.contextmanager
