@@ -59,6 +59,6 @@ flashgrain_emulated_dep = declare_dependency(link_with: core_libraries['emulated
 
 if get_option('tests')
   shared_library('flashgrain-train', '../models/train/bridge.c', '../models/train/convolution.c',
-    c_args: core_args,
+    '../models/train/products.c', c_args: core_args + '-fno-trapping-math',
     link_whole: core_libraries['native'], dependencies: core_dependencies)
 endif

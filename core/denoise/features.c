@@ -38,23 +38,24 @@ FgStage *fg_blur_add(FgStage *frame, int spread) {
                                  .scratch_per_pixel = 1});
 }
 
-static Frame add_frame(FgStream *stream, FgIsa isa, const FlashgrainSource *source) {
+static Frame add_frame(FgStream *stream, const FlashgrainSource *source) {
   Frame frame;
   frame.pixels = fg_stream_add(stream, (FgStage){.produce = read_source,
                                                  .data = source,
                                                  .depth = 4,
                                                  .band = READ_BAND,
                                                  .scratch_per_pixel = (gsize)4 * READ_BAND});
-  frame.planes = fg_stream_add(stream, (FgStage){.produce = fg_frame_kernels(isa)->split,
-                                                 .inputs = {fg_input(frame.pixels, 0)},
-                                                 .planes = FG_FRAME_PLANES});
+  frame.planes =
+      fg_stream_add(stream, (FgStage){.produce = fg_frame_kernels(frame.pixels->isa)->split,
+                                      .inputs = {fg_input(frame.pixels, 0)},
+                                      .planes = FG_FRAME_PLANES});
   frame.soft = fg_blur_add(frame.planes, 1);
   frame.broad = fg_blur_add(frame.soft, 2);
   return frame;
 }
 
-static FgStage *add_detail(FgStream *stream, FgIsa isa, Frame photo, Frame flash) {
-  const FgFrameKernels *kernels = fg_frame_kernels(isa);
+static FgStage *add_detail(FgStream *stream, Frame photo, Frame flash) {
+  const FgFrameKernels *kernels = fg_frame_kernels(photo.planes->isa);
   FgStage *ratio = fg_stream_add(
       stream, (FgStage){.produce = kernels->light_ratio,
                         .inputs = {fg_input(photo.broad, 0), fg_input(flash.broad, 0)},
@@ -67,8 +68,8 @@ static FgStage *add_detail(FgStream *stream, FgIsa isa, Frame photo, Frame flash
                 .planes = FG_DETAIL_PLANES});
 }
 
-static FgStage *add_fit(FgStream *stream, FgIsa isa, FgStage *detail) {
-  const FgFitKernels *kernels = fg_fit_kernels(isa);
+static FgStage *add_fit(FgStream *stream, FgStage *detail) {
+  const FgFitKernels *kernels = fg_fit_kernels(detail->isa);
   FgStage *sums = fg_stream_add(stream, (FgStage){.produce = kernels->sums,
                                                   .inputs = {fg_input(detail, FG_FIT_RADIUS)},
                                                   .step = FG_FIT_BLOCK,
@@ -88,8 +89,8 @@ static FgStage *add_fit(FgStream *stream, FgIsa isa, FgStage *detail) {
                         .scratch_base = FG_APPLY_SCRATCH});
 }
 
-static FgStage *add_veto(FgStream *stream, FgIsa isa, FgStage *fit, FgStage *detail) {
-  const FgVetoKernels *kernels = fg_veto_kernels(isa);
+static FgStage *add_veto(FgStream *stream, FgStage *fit, FgStage *detail) {
+  const FgVetoKernels *kernels = fg_veto_kernels(fit->isa);
   FgStage *evidence =
       fg_stream_add(stream, (FgStage){.produce = kernels->evidence,
                                       .inputs = {fg_input(fit, 0), fg_input(detail, 0)},
@@ -100,23 +101,23 @@ static FgStage *add_veto(FgStream *stream, FgIsa isa, FgStage *fit, FgStage *det
                                          .planes = fit->planes});
 }
 
-FgFeatures fg_features_add(FgStream *stream, FgIsa isa, const FlashgrainSource *photo,
+FgFeatures fg_features_add(FgStream *stream, const FlashgrainSource *photo,
                            const FlashgrainSource *flash) {
-  Frame ambient = add_frame(stream, isa, photo);
+  Frame ambient = add_frame(stream, photo);
+  const FgFrameKernels *kernels = fg_frame_kernels(ambient.pixels->isa);
   FgFeatures features = {.pixels = ambient.pixels};
   features.photo = fg_stream_add(
-      stream, (FgStage){.produce = fg_frame_kernels(isa)->fill,
+      stream, (FgStage){.produce = kernels->fill,
                         .inputs = {fg_input(ambient.planes, 0), fg_input(ambient.soft, 0)},
                         .planes = 3});
   if (flash) {
-    Frame lit = add_frame(stream, isa, flash);
+    Frame lit = add_frame(stream, flash);
     features.flash = lit.planes;
-    lit.planes = fg_stream_add(stream, (FgStage){.produce = fg_frame_kernels(isa)->despeckle,
+    lit.planes = fg_stream_add(stream, (FgStage){.produce = kernels->despeckle,
                                                  .inputs = {fg_input(lit.planes, 1)},
                                                  .planes = FG_FRAME_PLANES});
-    features.detail = add_detail(stream, isa, ambient, lit);
-    features.consistent =
-        add_veto(stream, isa, add_fit(stream, isa, features.detail), features.detail);
+    features.detail = add_detail(stream, ambient, lit);
+    features.consistent = add_veto(stream, add_fit(stream, features.detail), features.detail);
   }
   return features;
 }

@@ -17,7 +17,7 @@ typedef struct {
 } FgFeatures;
 
 /* flash is in the photo's coordinates, or NULL. Both must outlive the stream. */
-FgFeatures fg_features_add(FgStream *stream, FgIsa isa, const FlashgrainSource *photo,
+FgFeatures fg_features_add(FgStream *stream, const FlashgrainSource *photo,
                            const FlashgrainSource *flash);
 
 /* Blurs the planes of a stage, with taps spread this far apart. */

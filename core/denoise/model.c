@@ -13,6 +13,7 @@
 typedef struct {
   FgModel *model;
   const FgWeights *weights;
+  const char *prefix;
   GError **error;
 } Loader;
 
@@ -28,8 +29,8 @@ static float *keep(const Loader *loader, gsize floats) {
 /* outputs is 0 where the file decides. */
 static gboolean load_layer(const Loader *loader, const char *name, gsize side, int inputs,
                            int outputs, FgConvolution *layer) {
-  g_autofree char *weight_name = g_strconcat(name, ".weight", NULL);
-  g_autofree char *bias_name = g_strconcat(name, ".bias", NULL);
+  g_autofree char *weight_name = g_strconcat(loader->prefix, name, ".weight", NULL);
+  g_autofree char *bias_name = g_strconcat(loader->prefix, name, ".bias", NULL);
   gsize width = outputs;
   if (!outputs && !fg_weights_shape(loader->weights, bias_name, 1, &width, loader->error))
     return FALSE;
@@ -52,7 +53,7 @@ static gboolean load_layer(const Loader *loader, const char *name, gsize side, i
 }
 
 static gboolean has_layer(const Loader *loader, const char *name) {
-  g_autofree char *weight_name = g_strconcat(name, ".weight", NULL);
+  g_autofree char *weight_name = g_strconcat(loader->prefix, name, ".weight", NULL);
   return fg_weights_has(loader->weights, weight_name);
 }
 
@@ -65,10 +66,10 @@ static gboolean load_blocks(const Loader *loader, const char *half, int level, i
       return TRUE;
     if (i == FG_MAX_BLOCKS)
       return fg_weights_reject(loader->weights, first, loader->error);
-    if (!load_layer(loader, first, 3, width, 0, &blocks->first[i]) ||
-        !load_layer(loader, second, 3, blocks->first[i].outputs, width, &blocks->second[i]))
+    if (!load_layer(loader, first, 3, width, width, &blocks->first[i]) ||
+        !load_layer(loader, second, 3, width, width, &blocks->second[i]))
       return FALSE;
-    blocks->first[i].activated = TRUE;
+    blocks->first[i].gated = TRUE;
     blocks->count++;
   }
 }
@@ -92,13 +93,14 @@ static gboolean load_levels(const Loader *loader, int width) {
   }
 }
 
-FgModel *fg_model_new(const FgWeights *weights, FgIsa isa, GError **error) {
+FgModel *fg_model_new(const FgWeights *weights, gboolean guided, FgIsa isa, GError **error) {
   g_autoptr(FgModel) model = g_new0(FgModel, 1);
   model->isa = isa;
   model->memory = g_ptr_array_new_with_free_func(fg_free);
-  Loader loader = {model, weights, error};
+  Loader loader = {model, weights, guided ? "guided." : "alone.", error};
   if (fg_weights_check_format(weights, "denoise", FORMAT_VERSION, error) &&
-      load_layer(&loader, "stem", 3, FG_NETWORK_INPUTS, 0, &model->stem) &&
+      load_layer(&loader, "stem", 3, guided ? FG_GUIDED_INPUTS : FG_ALONE_INPUTS, 0,
+                 &model->stem) &&
       load_levels(&loader, model->stem.outputs) &&
       load_layer(&loader, "head", 3, model->stem.outputs, FG_NETWORK_OUTPUTS, &model->head) &&
       fg_product_prepare(isa, error))

@@ -30,7 +30,8 @@ typedef struct {
   GPtrArray *memory;
 } FgModel;
 
-FgModel *fg_model_new(const FgWeights *weights, FgIsa isa, GError **error);
+/* A file holds two networks: one that is guided by a flash frame, and one for a photo alone. */
+FgModel *fg_model_new(const FgWeights *weights, gboolean guided, FgIsa isa, GError **error);
 void fg_model_free(FgModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FgModel, fg_model_free)
 

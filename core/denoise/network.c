@@ -118,17 +118,18 @@ FgStage *fg_network_add(FgStream *stream, const FgModel *model, FgFeatures featu
       fg_stream_add(stream, (FgStage){.produce = kernels->pack,
                                       .inputs = {photo, consistent, fg_input(features.flash, 0)},
                                       .step = 2,
-                                      .depth = FG_NETWORK_INPUTS});
+                                      .depth = model->stem.inputs});
   FgStage *head = add_unet(model, packed);
   FgInput steering = fg_input(fg_stream_add(stream, (FgStage){.produce = kernels->unpack,
                                                               .inputs = {fg_input(head, 0)},
                                                               .step = 2,
                                                               .planes = FG_NETWORK_OUTPUTS}),
                               0);
-  FgStage *smooth = fg_stream_add(stream, (FgStage){.produce = kernels->subtract,
-                                                    .inputs = {photo, consistent, steering},
-                                                    .step = 2,
-                                                    .planes = FG_SMOOTH_PLANES});
+  FgStage *rest = fg_stream_add(stream, (FgStage){.produce = kernels->subtract,
+                                                  .inputs = {photo, consistent, steering},
+                                                  .step = 2,
+                                                  .planes = FG_SMOOTH_PLANES + FG_CELL_PLANES});
+  FgStage *smooth = rest;
   for (int pass = 0; pass < FG_SMOOTHING_PASSES; pass++) {
     FgInput before = fg_input(smooth, 2 * fg_pass_dilation(pass));
     smooth = fg_stream_add(stream, (FgStage){.produce = kernels->smooth,
@@ -136,8 +137,13 @@ FgStage *fg_network_add(FgStream *stream, const FgModel *model, FgFeatures featu
                                              .step = 2,
                                              .planes = FG_SMOOTH_PLANES});
   }
-  return fg_stream_add(stream,
-                       (FgStage){.produce = kernels->combine,
-                                 .inputs = {photo, consistent, steering, fg_input(smooth, 2)},
-                                 .planes = FG_RESULT_PLANES});
+  FgStage *removed =
+      fg_stream_add(stream, (FgStage){.produce = kernels->removed,
+                                      .inputs = {fg_input(rest, 0), fg_input(smooth, 2)},
+                                      .step = 2,
+                                      .planes = FG_CELL_PLANES});
+  return fg_stream_add(
+      stream, (FgStage){.produce = kernels->combine,
+                        .inputs = {photo, fg_input(rest, 0), steering, fg_input(removed, 2)},
+                        .planes = FG_RESULT_PLANES});
 }

@@ -49,14 +49,19 @@ FlashgrainDenoisePlan *flashgrain_denoise_analyse(const FlashgrainDenoiseSetup *
     return NULL;
   g_autoptr(FgWeights) weights = fg_weights_open(setup->weights, "denoise", error);
   g_autoptr(FlashgrainDenoisePlan) plan = g_atomic_rc_box_new0(FlashgrainDenoisePlan);
-  plan->model = weights ? fg_model_new(weights, fg_isa(), error) : NULL;
-  if (!plan->model)
+  plan->alone = weights ? fg_model_new(weights, FALSE, fg_isa(), error) : NULL;
+  if (!plan->alone)
     return NULL;
-  plan->guided = flash != NULL;
-  if (flash && setup->align && !fg_align(photo, flash, run, &plan->warp, &plan->guided, error))
+  gboolean matches = flash != NULL;
+  if (flash && setup->align && !fg_align(photo, flash, run, &plan->warp, &matches, error))
     return NULL;
-  if (flash && !plan->guided)
+  if (matches) {
+    plan->guided = fg_model_new(weights, TRUE, fg_isa(), error);
+    if (!plan->guided)
+      return NULL;
+  } else if (flash) {
     plan->notice = N_("The flash frame does not match this photo, so it was not used");
+  }
   return g_steal_pointer(&plan);
 }
 
@@ -66,7 +71,8 @@ FlashgrainDenoisePlan *flashgrain_denoise_plan_ref(FlashgrainDenoisePlan *plan) 
 
 static void clear_plan(gpointer data) {
   FlashgrainDenoisePlan *plan = data;
-  g_clear_pointer(&plan->model, fg_model_free);
+  g_clear_pointer(&plan->alone, fg_model_free);
+  g_clear_pointer(&plan->guided, fg_model_free);
   g_free(plan->warp.nodes);
 }
 

@@ -7,8 +7,8 @@
 #include "denoise/warp.h"
 
 struct FlashgrainDenoisePlan {
-  FgModel *model;
-  gboolean guided;
+  FgModel *alone;
+  FgModel *guided; /* NULL unless there is a flash frame that matches */
   FgWarp warp;
   const char *notice;
 };

@@ -7,7 +7,6 @@
 #include "kernels/finish.h"
 #include "parallel.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Every tile pays for its margins, and a wide one in memory: about 90 MB at this width. */
@@ -26,7 +25,7 @@ typedef struct {
 } Render;
 
 static FgStage *add_trust_view(FgStream *stream, const FgModel *model, FgFeatures features) {
-  const FgFinishKernels *kernels = fg_finish_kernels(model->isa);
+  const FgFinishKernels *kernels = fg_finish_kernels(features.pixels->isa);
   FgStage *energies = NULL;
   if (features.flash) {
     FgStage *result = fg_network_add(stream, model, features);
@@ -42,30 +41,40 @@ static FgStage *add_trust_view(FgStream *stream, const FgModel *model, FgFeature
                                  .depth = 4});
 }
 
-static FgStage *add_stages(FgStream *stream, const FgModel *model,
+static FgStage *add_stages(FgStream *stream, const FlashgrainDenoisePlan *plan,
                            const FlashgrainDenoiseSettings *settings, const FlashgrainSource *photo,
                            const FlashgrainSource *flash) {
-  FgFeatures features = fg_features_add(stream, model->isa, photo, flash);
+  FgFeatures features = fg_features_add(stream, photo, flash);
   if (settings->show_trust)
-    return add_trust_view(stream, model, features);
-  FgStage *result = fg_network_add(stream, model, features), *alone = NULL;
+    return add_trust_view(stream, plan->guided, features);
+  FgStage *result = fg_network_add(stream, flash ? plan->guided : plan->alone, features),
+          *alone = NULL;
   if (flash && settings->flash_detail != 1)
-    alone = fg_network_add(stream, model, (FgFeatures){.photo = features.photo});
+    alone = fg_network_add(stream, plan->alone, (FgFeatures){.photo = features.photo});
   return fg_stream_add(
-      stream, (FgStage){.produce = fg_finish_kernels(model->isa)->blend,
+      stream, (FgStage){.produce = fg_finish_kernels(result->isa)->blend,
                         .data = settings,
                         .inputs = {fg_input(features.pixels, 0), fg_input(features.photo, 0),
                                    fg_input(result, 0), fg_input(alone, 0)},
                         .depth = 4});
 }
 
-int flashgrain_denoise_margin(const FlashgrainDenoisePlan *plan) {
+static FgStream *stream_new(const FlashgrainDenoisePlan *plan, FlashgrainRect bounds) {
+  int grain = MAX(fg_network_grain(plan->alone), plan->guided ? fg_network_grain(plan->guided) : 1);
+  return fg_stream_new(plan->alone->isa, bounds, grain);
+}
+
+static int margin_with(const FlashgrainDenoisePlan *plan, FlashgrainDenoiseSettings settings) {
   FlashgrainSource unread = {{0, 0, 1, 1}, NULL, NULL};
-  /* The trust view reaches furthest. */
-  FlashgrainDenoiseSettings settings = {.show_trust = plan->guided};
-  g_autoptr(FgStream) stream = fg_stream_new(plan->model->isa, unread.bounds, 1);
-  add_stages(stream, plan->model, &settings, &unread, plan->guided ? &unread : NULL);
+  g_autoptr(FgStream) stream = stream_new(plan, unread.bounds);
+  add_stages(stream, plan, &settings, &unread, plan->guided ? &unread : NULL);
   return fg_stream_margin(stream);
+}
+
+int flashgrain_denoise_margin(const FlashgrainDenoisePlan *plan) {
+  int of_both_networks = margin_with(plan, (FlashgrainDenoiseSettings){.flash_detail = 2});
+  int of_the_trust_view = margin_with(plan, (FlashgrainDenoiseSettings){.show_trust = TRUE});
+  return MAX(of_both_networks, of_the_trust_view);
 }
 
 /* The layout follows from the region alone, so that threads cannot change a result. */
@@ -93,16 +102,14 @@ static FlashgrainRect tile_rect(const Render *render, int task) {
 
 static gboolean render_tile(int task, FgWorker *worker, gpointer data) {
   const Render *render = data;
-  const FgModel *model = render->plan->model;
   FlashgrainRect tile = tile_rect(render, task);
   FgWarped warped = {render->flash, &render->plan->warp, render->scale, FALSE};
   FlashgrainSource flash = {0};
   if (render->flash)
     flash = fg_warped_source(&warped, render->photo->bounds);
-  g_autoptr(FgStream) stream =
-      fg_stream_new(model->isa, render->photo->bounds, fg_network_grain(model));
-  const FgStage *result =
-      add_stages(stream, model, render->settings, render->photo, render->flash ? &flash : NULL);
+  g_autoptr(FgStream) stream = stream_new(render->plan, render->photo->bounds);
+  const FgStage *result = add_stages(stream, render->plan, render->settings, render->photo,
+                                     render->flash ? &flash : NULL);
   FlashgrainBuffer band = {.stride = 4 * (gsize)tile.width, .rect = tile};
   band.pixels = fg_worker_scratch(worker, sizeof(float) * band.stride * WRITE_BAND);
   if (!band.pixels || !fg_stream_start(stream, tile))

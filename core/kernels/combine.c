@@ -5,21 +5,25 @@
 #include "kernels/frame.h"
 #include "kernels/shuffle.h"
 
-enum { PHOTO, CONSISTENT, FLASH, STEERING = FLASH, SMOOTHED };
+enum { PHOTO, CONSISTENT, FLASH, STEERING = FLASH, SUBTRACTED = CONSISTENT, REMOVED = 3 };
+enum { LUMA = 3, TAP_COUNT = 12 };
 
 /* The steering's planes. */
 enum {
   WIDE_GAIN = 0,
-  NEAR_GAIN = 3,
-  LOGITS,
+  PIXEL_GAIN = 3,
+  LOGITS = PIXEL_GAIN + 4,
   LUMA_KEEP = LOGITS + 9 * FG_SMOOTHING_PASSES,
   CHROMA_KEEP = LUMA_KEEP + 4,
-  RESIDUAL,
+  TAPS,
+  RESIDUAL = TAPS + TAP_COUNT,
+  NEAR_GAIN = RESIDUAL + 12,
 };
-G_STATIC_ASSERT(RESIDUAL + 12 == FG_NETWORK_OUTPUTS);
+G_STATIC_ASSERT(NEAR_GAIN + 1 == FG_NETWORK_OUTPUTS);
 
 #define GREY 0.5F
 #define KEEP_SCALE 0.5F
+#define TAP_SCALE 0.15F
 #define RESIDUAL_SCALE 0.12F
 #define MAX_LOGIT 20
 
@@ -58,13 +62,13 @@ static void pack(FgStage *stage, int y) {
         }
     }
     float *out = fg_stage_out(stage, x, y);
-    for (gsize channel = 0; channel < FG_NETWORK_INPUTS; channel += FG_LANES) {
+    for (gsize channel = 0; channel < (gsize)stage->depth; channel += FG_LANES) {
       vec square[FG_LANES];
       FG_UNROLL (i, FG_LANES)
         square[i] = vec_load((const float *)channels + (channel + i) * FG_LANES);
       vec_transpose(square);
       FG_UNROLL (i, FG_LANES)
-        vec_store(out + i * FG_NETWORK_INPUTS + channel, square[i]);
+        vec_store(out + i * stage->depth + channel, square[i]);
     }
   }
 }
@@ -85,14 +89,20 @@ static void unpack(FgStage *stage, int y) {
   }
 }
 
-FG_INLINE Pair flash_detail(FgRow fits, FgRow steering, gsize c, gssize x) {
+FG_INLINE Pair flash_detail(FgRow fits, FgRow steering, gsize row, gsize c, gssize x) {
   Pair detail = {0};
   if (fits.first)
-    FG_UNROLL (side, 2)
-      detail.side[side] =
-          (1 + load(steering, WIDE_GAIN + c, x)) * load_pair(fits, c, x).side[side] +
-          (1 + load(steering, NEAR_GAIN, x)) * load_pair(fits, 3 + c, x).side[side];
+    FG_UNROLL (side, 2) {
+      vec gain = 1 + load(steering, WIDE_GAIN + c, x) +
+                 KEEP_SCALE * load(steering, PIXEL_GAIN + 2 * row + side, x);
+      detail.side[side] = gain * load_pair(fits, c, x).side[side] +
+                          (1 + load(steering, NEAR_GAIN, x)) * load_pair(fits, 3 + c, x).side[side];
+    }
   return detail;
+}
+
+FG_INLINE gsize cell_plane(gsize row, gsize side, gsize c) {
+  return 4 * (2 * row + side) + c;
 }
 
 static void subtract(FgStage *stage, int y) {
@@ -101,17 +111,28 @@ static void subtract(FgStage *stage, int y) {
     photo[row] = fg_input_row(stage, PHOTO, 2 * y + row);
     fits[row] = fg_optional_row(stage, CONSISTENT, 2 * y + row);
   }
+  gsize stride = stage->plane_stride;
   for (int x = stage->left; x < stage->right; x += FG_LANES) {
-    float *out = fg_stage_out(stage, x, y);
-    for (gsize c = 0; c < 3; c++) {
-      vec sum = {0};
-      FG_UNROLL (row, 2) {
-        Pair noisy = load_pair(photo[row], c, x), detail = flash_detail(fits[row], steering, c, x);
-        sum += (noisy.side[0] - detail.side[0]) + (noisy.side[1] - detail.side[1]);
+    float *means = fg_stage_out(stage, x, y), *cell = means + FG_SMOOTH_PLANES * stride;
+    vec sums[3] = {0};
+    FG_UNROLL (row, 2) {
+      Pair taken = {0};
+      FG_UNROLL (c, 3) {
+        Pair noisy = load_pair(photo[row], c, x);
+        Pair detail = flash_detail(fits[row], steering, row, c, x);
+        FG_UNROLL (side, 2) {
+          vec rest = noisy.side[side] - detail.side[side];
+          vec_store(cell + cell_plane(row, side, c) * stride, rest);
+          sums[c] += rest;
+          taken.side[side] += detail.side[side];
+        }
       }
-      vec_store(out + c * stage->plane_stride, sum * 0.25F);
+      FG_UNROLL (side, 2)
+        vec_store(cell + cell_plane(row, side, LUMA) * stride, taken.side[side] * (1.F / 3));
     }
-    vec_store(out + 3 * stage->plane_stride, vec_of(1));
+    FG_UNROLL (c, 3)
+      vec_store(means + c * stride, sums[c] * 0.25F);
+    vec_store(means + 3 * stride, vec_of(1));
   }
 }
 
@@ -145,35 +166,65 @@ static void smooth(FgStage *stage, int y) {
   }
 }
 
+static void removed(FgStage *stage, int y) {
+  FgRow rest = fg_input_row(stage, 0, y), near = fg_input_row(stage, 1, y);
+  for (int row = 0; row < 2; row++) {
+    FgRow far = fg_input_row(stage, 1, y + 2 * row - 1);
+    for (int x = stage->left; x < stage->right; x += FG_LANES)
+      FG_UNROLL (side, 2) {
+        vec base[FG_SMOOTH_PLANES] = {0}, luma = {0};
+        add_neighbour(base, vec_of(9), near, x);
+        add_neighbour(base, vec_of(3), near, x + 2 * (int)side - 1);
+        add_neighbour(base, vec_of(3), far, x);
+        add_neighbour(base, vec_of(1), far, x + 2 * (int)side - 1);
+        normalise(base);
+        float *out = fg_stage_out(stage, x, y) + cell_plane(row, side, 0) * stage->plane_stride;
+        FG_UNROLL (c, 3) {
+          vec gone = load(rest, FG_SMOOTH_PLANES + cell_plane(row, side, c), x) - base[c];
+          vec_store(out + c * stage->plane_stride, gone);
+          luma += gone;
+        }
+        vec_store(out + LUMA * stage->plane_stride, luma * (1.F / 3));
+      }
+  }
+}
+
+/* A 5x5 filter that is symmetric about its centre. rows[2] is the centre's, and each row starts
+ * at its left pixel's luma. */
+FG_INLINE vec filter_luma(const FgRow rows[5], FgRow steering, int side, gssize x) {
+  vec sum = {0};
+  FG_UNROLL (tap, TAP_COUNT) {
+    int down = (int)(tap + 3) / 5, right = (int)(tap + 3) % 5 - 2;
+    int after = side + right, before = side - right;
+    sum += load(steering, TAPS + tap, x) *
+           (load(rows[2 + down], cell_plane(0, after & 1, 0), x + (after >> 1)) +
+            load(rows[2 - down], cell_plane(0, before & 1, 0), x + (before >> 1)));
+  }
+  return sum;
+}
+
 static void combine(FgStage *stage, int y) {
-  int row = y & 1;
-  FgRow photo = fg_input_row(stage, PHOTO, y), fits = fg_optional_row(stage, CONSISTENT, y);
+  gsize row = y & 1;
+  FgRow photo = fg_input_row(stage, PHOTO, y), rest = fg_input_row(stage, SUBTRACTED, y >> 1);
   FgRow steering = fg_input_row(stage, STEERING, y >> 1);
-  FgRow near = fg_input_row(stage, SMOOTHED, y >> 1);
-  FgRow far = fg_input_row(stage, SMOOTHED, (y >> 1) + 2 * row - 1);
+  FgRow gone = fg_input_row(stage, REMOVED, y >> 1), lumas[5];
+  for (int i = 0; i < 5; i++) {
+    lumas[i] = fg_input_row(stage, REMOVED, (y + i - 2) >> 1);
+    lumas[i].first += cell_plane((y + i) & 1, 0, LUMA) * lumas[i].plane_stride;
+  }
   for (int x = stage->left / 2; 2 * x < stage->right; x += FG_LANES) {
-    Pair result[FG_RESULT_PLANES] = {0};
+    Pair result[FG_RESULT_PLANES];
+    vec chroma_keep = KEEP_SCALE * load(steering, CHROMA_KEEP, x);
     FG_UNROLL (side, 2) {
-      vec base[FG_SMOOTH_PLANES] = {0}, removed[3];
-      add_neighbour(base, vec_of(9), near, x);
-      add_neighbour(base, vec_of(3), near, x + 2 * (int)side - 1);
-      add_neighbour(base, vec_of(3), far, x);
-      add_neighbour(base, vec_of(1), far, x + 2 * (int)side - 1);
-      normalise(base);
-      FG_UNROLL (c, 3) {
-        vec detail = flash_detail(fits, steering, c, x).side[side];
-        result[FG_RESULT_DETAIL].side[side] += detail * (1.F / 3);
-        base[c] += detail;
-        removed[c] = load_pair(photo, c, x).side[side] - base[c];
-      }
-      gssize corner = (row ? 2 : 0) + side;
-      vec luma = (removed[0] + removed[1] + removed[2]) * (1.F / 3);
-      FG_UNROLL (c, 3) {
-        vec kept = load(steering, LUMA_KEEP + corner, x) * luma +
-                   load(steering, CHROMA_KEEP, x) * (removed[c] - luma);
-        result[c].side[side] = base[c] + KEEP_SCALE * kept +
+      gsize corner = 2 * row + side, luma = cell_plane(row, side, LUMA);
+      vec luma_keep = KEEP_SCALE * load(steering, LUMA_KEEP + corner, x);
+      vec kept = (luma_keep - chroma_keep) * load(gone, luma, x) +
+                 TAP_SCALE * filter_luma(lumas, steering, (int)side, x);
+      FG_UNROLL (c, 3)
+        result[c].side[side] = load_pair(photo, c, x).side[side] + kept +
+                               (chroma_keep - 1) * load(gone, cell_plane(row, side, c), x) +
                                RESIDUAL_SCALE * load(steering, RESIDUAL + 3 * corner + c, x);
-      }
+      result[FG_RESULT_DETAIL].side[side] = load(rest, FG_SMOOTH_PLANES + luma, x);
     }
     FG_UNROLL (plane, FG_RESULT_PLANES) {
       float *out = fg_stage_out(stage, 2 * x, y) + plane * stage->plane_stride;
@@ -185,4 +236,5 @@ static void combine(FgStage *stage, int y) {
   }
 }
 
-const FgCombineKernels FG_BUILD(fg_combine_kernels) = {pack, unpack, subtract, smooth, combine};
+const FgCombineKernels FG_BUILD(fg_combine_kernels) = {pack,   unpack,  subtract,
+                                                       smooth, removed, combine};

@@ -2,7 +2,8 @@
 
 /* Stages around the U-Net, which works at half size. They compute the estimator of Oh
  * et al., factored: take the consistent flash from the photo, smooth what is left with
- * predicted weights, and put the flash's detail back. */
+ * predicted weights, and put the flash's detail back. A predicted filter then returns
+ * the photo's own texture from what the smoothing removed. */
 
 #ifndef FG_KERNELS_COMBINE_H
 #define FG_KERNELS_COMBINE_H
@@ -10,10 +11,12 @@
 #include "denoise/stream.h"
 
 enum {
-  FG_NETWORK_INPUTS = 48, /* photo, flash frame and two fits; each 2x2 pixels of RGB */
-  FG_NETWORK_OUTPUTS = 48,
+  FG_GUIDED_INPUTS = 48, /* photo, flash frame and two fits; each 2x2 pixels of RGB */
+  FG_ALONE_INPUTS = 16,  /* the photo, and zeros */
+  FG_NETWORK_OUTPUTS = 64,
   FG_SMOOTHING_PASSES = 3,
   FG_SMOOTH_PLANES = 4, /* RGB, and 1 inside the image */
+  FG_CELL_PLANES = 16,  /* for each of 2x2 pixels: RGB, and a luma */
   FG_RESULT_DETAIL = 3, /* after RGB: the luma of the detail taken from the flash frame */
   FG_RESULT_PLANES,
 };
@@ -28,11 +31,14 @@ typedef struct {
   FgProduceFunc pack;
   /* The network's output as planes: the steering. */
   FgProduceFunc unpack;
-  /* The photo less the flash's detail, from the photo, the consistent flash and the steering. */
+  /* From the photo, the consistent flash and the steering: the photo less the flash's detail, as
+   * FG_SMOOTH_PLANES of each cell's mean, then FG_CELL_PLANES with that detail's luma. */
   FgProduceFunc subtract;
   /* One 3x3 pass, from the one before and the steering. The reach tells which. */
   FgProduceFunc smooth;
-  /* The result, from subtract's inputs and the last pass. */
+  /* What smoothing removed, from subtract's planes and the last pass. */
+  FgProduceFunc removed;
+  /* The result, from the photo, subtract's planes, the steering and what was removed. */
   FgProduceFunc combine;
 } FgCombineKernels;
 

@@ -102,9 +102,12 @@ static void transform_output(const FgConvolution *convolution, const FgTile *til
       if (tile->add[0])
         FG_UNROLL (x, FG_TILE)
           row[x] += vec_load(tile->add[y] + channel + x * channels);
-      if (convolution->activated)
-        FG_UNROLL (x, FG_TILE)
-          row[x] *= vec_clamp(row[x] * (1.F / 6) + 0.5F, 0, 1);
+      if (convolution->gated)
+        FG_UNROLL (x, FG_TILE) {
+          vec input = vec_load(tile->in[y + 1] + channel + (x + 1) * channels);
+          row[x] =
+              0.5F * row[x] + (input + 0.5F * row[x]) * vec_clamp(FG_GATE_SLOPE * row[x], -1, 1);
+        }
       float *out = tile->out[y] + channel;
       FG_UNROLL (x, FG_TILE)
         vec_store(out + x * channels, row[x]);

@@ -15,11 +15,13 @@ enum {
   FG_TILE_BATCH = 24,
 };
 
+#define FG_GATE_SLOPE (2.F / 3)
+
 typedef struct {
   int inputs, outputs;
   float *weights; /* [point][input][output] */
   float *bias;
-  gboolean activated; /* by hard swish */
+  gboolean gated; /* the result z becomes z/2 + (x + z/2) * clamp(slope * z, -1, 1), for input x */
 } FgConvolution;
 
 /* The first pixel of each row. The input begins one pixel above and left of the output. */

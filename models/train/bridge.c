@@ -15,7 +15,7 @@ FLASHGRAIN_API gboolean bridge_consistent_flash(const FlashgrainBuffer *photo,
   FlashgrainRect rect = photo->rect;
   FlashgrainSource sources[] = {flashgrain_buffer_source(photo), flashgrain_buffer_source(flash)};
   g_autoptr(FgStream) stream = fg_stream_new(fg_isa(), rect, 1);
-  const FgStage *fit = fg_features_add(stream, fg_isa(), &sources[0], &sources[1]).consistent;
+  const FgStage *fit = fg_features_add(stream, &sources[0], &sources[1]).consistent;
   if (!fg_stream_start(stream, rect))
     return FALSE;
   for (int y = 0; y < rect.height; y++) {

@@ -55,7 +55,10 @@ static float convolve_directly(const FgConvolution *layer, const float *taps, co
     for (int i = 0; i < layer->inputs; i++)
       sum += tile->in[y + tap / 3][(x + tap % 3) * layer->inputs + i] *
              taps[(tap * layer->inputs + i) * layer->outputs + channel];
-  return layer->activated ? sum * CLAMP(sum + 3, 0, 6) / 6 : sum;
+  if (!layer->gated)
+    return sum;
+  float input = tile->in[y + 1][(x + 1) * layer->inputs + channel];
+  return sum / 2 + (input + sum / 2) * CLAMP(sum * 2 / 3, -1, 1);
 }
 
 static void winograd_equals_direct_convolution(gconstpointer data) {
@@ -63,7 +66,7 @@ static void winograd_equals_direct_convolution(gconstpointer data) {
   g_autoptr(GRand) rand = g_rand_new_with_seed(SEED);
   g_assert_true(fg_product_prepare(GPOINTER_TO_INT(data), NULL));
   for (int round = 0; round < 4; round++) {
-    int inputs = random_width(rand), outputs = random_width(rand);
+    int inputs = random_width(rand), outputs = round & 1 ? inputs : random_width(rand);
     int count = round ? g_rand_int_range(rand, 1, 8) : FG_TILE_BATCH;
     gsize matrix = (gsize)inputs * outputs, in_row = (gsize)FG_TILE_READ * inputs;
     gsize out_row = (gsize)FG_TILE * outputs, out_size = out_row * FG_TILE * count;
@@ -93,9 +96,10 @@ static void winograd_equals_direct_convolution(gconstpointer data) {
   }
 }
 
-static FgModel *built_in_model(FgIsa isa) {
+static FlashgrainDenoisePlan built_in_plan(FgIsa isa) {
   g_autoptr(FgWeights) weights = fg_weights_open(NULL, "denoise", NULL);
-  return fg_model_new(weights, isa, NULL);
+  return (FlashgrainDenoisePlan){.alone = fg_model_new(weights, FALSE, isa, NULL),
+                                 .guided = fg_model_new(weights, TRUE, isa, NULL)};
 }
 
 static FlashgrainRect random_rect(GRand *rand, int most_width, int most_height) {
@@ -108,7 +112,7 @@ static FlashgrainRect random_rect(GRand *rand, int most_width, int most_height) 
 static GArray *feature_planes(FgIsa isa, const Picture *photo, const Picture *flash, gboolean fit) {
   FlashgrainRect rect = photo->buffer.rect;
   g_autoptr(FgStream) stream = fg_stream_new(isa, rect, 1);
-  FgFeatures features = fg_features_add(stream, isa, &photo->source, &flash->source);
+  FgFeatures features = fg_features_add(stream, &photo->source, &flash->source);
   const FgStage *last = fit ? features.consistent : fg_blur_add(features.detail, 1);
   GArray *values = g_array_new(FALSE, FALSE, sizeof(float));
   g_assert_true(fg_stream_start(stream, rect));
@@ -139,8 +143,8 @@ static void features_equal_the_reference(gconstpointer data) {
 
 static void renders_equal_the_reference(gconstpointer data) {
   g_autoptr(GRand) rand = g_rand_new_with_seed(SEED);
-  g_autoptr(FgModel) tested = built_in_model(GPOINTER_TO_INT(data));
-  g_autoptr(FgModel) reference = built_in_model(FG_ISA_REFERENCE);
+  FlashgrainDenoisePlan plans[] = {built_in_plan(FG_ISA_REFERENCE),
+                                   built_in_plan(GPOINTER_TO_INT(data))};
   for (int round = 0; round < 4; round++) {
     FlashgrainRect rect = random_rect(rand, 70, 24);
     g_autoptr(Picture) photo = picture_of_scene(rect, 1, NULL, 0.1F);
@@ -150,12 +154,16 @@ static void renders_equal_the_reference(gconstpointer data) {
     g_autoptr(Picture) found = picture_new(rect);
     g_autoptr(Picture) wanted = picture_new(rect);
     for (int i = 0; i < 2; i++) {
-      FlashgrainDenoisePlan plan = {.model = i ? tested : reference, .guided = round < 3};
       FlashgrainSink sink = flashgrain_buffer_sink(i ? &found->buffer : &wanted->buffer);
-      g_assert_true(flashgrain_denoise_render(&plan, &settings, &photo->source, &flash->source, 1,
-                                              &sink, NULL, NULL));
+      g_assert_true(flashgrain_denoise_render(&plans[i], &settings, &photo->source,
+                                              round < 3 ? &flash->source : NULL, 1, &sink, NULL,
+                                              NULL));
     }
     g_assert_cmpfloat(picture_distance(found, wanted), <, 1e-3);
+  }
+  for (int i = 0; i < 2; i++) {
+    fg_model_free(plans[i].alone);
+    fg_model_free(plans[i].guided);
   }
 }
 

@@ -56,7 +56,7 @@ INTRUDERS = {
 def test_what_only_the_flash_frame_shows_is_not_copied(name):
     pattern = ndimage.gaussian_filter(INTRUDERS[name], 0.6)
     result = guided(noisy(AMBIENT), FLASH + pattern[..., None])
-    assert abs(copied(result, pattern)) < 0.05
+    assert abs(copied(result, pattern)) < 0.03
 
 
 def test_an_edge_that_moved_leaves_no_ghost():
@@ -66,13 +66,13 @@ def test_an_edge_that_moved_leaves_no_ghost():
     truth = with_post(AMBIENT, 100)
     result = guided(noisy(truth), with_post(FLASH, 130))
     across_the_ghost = (result - truth)[95:160, 140:160].mean((0, 2))
-    assert np.ptp(across_the_ghost) < 6 * CODE
+    assert np.ptp(across_the_ghost) < 5 * CODE
 
 
 def test_the_ambient_colour_stays():
     blue_corner = np.dstack([0.5 + X / 512, np.full_like(SURFACE, 0.9), 1.3 - X / 512])
     error = guided(noisy(AMBIENT), (FLASH * blue_corner).astype(np.float32)) - AMBIENT
-    assert abs(error.reshape(4, 64, 4, 64, 3).mean((1, 3))).max() < 1.5 * CODE
+    assert abs(error.reshape(4, 64, 4, 64, 3).mean((1, 3))).max() < 1.2 * CODE
 
 
 def test_texture_below_the_noise_comes_back():

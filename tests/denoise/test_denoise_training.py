@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The trainer and the C core compute the same things, and a run resumes exactly."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -8,33 +10,40 @@ import torch
 from flashgrain_train import core
 from flashgrain_train.denoise import (
     batches,
+    bayer,
+    bundle,
     convolution,
+    demosaic,
     images,
     model,
     native,
+    products,
     scenes,
     train,
     unet,
 )
 
 
-def random_network(path):
+def random_networks(path):
     torch.manual_seed(0)
-    network = model.Denoiser(convolution.reference)
-    torch.nn.init.normal_(network.unet.head.weight, std=0.05)
-    network.unet.whiten(torch.randn(500, model.INPUTS) * torch.rand(model.INPUTS))
-    network.export(path)
-    return network
+    networks = {role: model.Denoiser(role, convolution.reference) for role in model.SHAPES}
+    for role, network in networks.items():
+        torch.nn.init.normal_(network.unet.head.weight, std=0.03)
+        inputs = model.INPUTS[role]
+        network.unet.whiten(torch.randn(500, inputs) * torch.rand(inputs))
+    bundle.save(networks["guided"].exported() | networks["alone"].exported(), path)
+    return networks
 
 
 @pytest.mark.parametrize("guided", [True, False])
 @pytest.mark.parametrize("kind", ["shipped", "random", "deeper"])
 def test_c_agrees_with_pytorch(tmp_path, monkeypatch, guided, kind):
-    weights = tmp_path / "weights.safetensors"
+    weights, role = tmp_path / "weights.safetensors", "guided" if guided else "alone"
     if kind == "deeper":
-        monkeypatch.setattr(unet, "WIDTHS", (48, 16, 32, 16))
-        monkeypatch.setattr(unet, "BLOCKS", (2, 0, 1, 1))
-    network = random_network(weights)
+        monkeypatch.setitem(
+            model.SHAPES, role, unet.Shape((48, 16, 32, 16), (2, 0, 1, 1), (1, 0, 2))
+        )
+    network = random_networks(weights)[role]
     if kind == "shipped":
         weights = None
         network.load_exported(core.CHECKOUT / "models/denoise.safetensors")
@@ -48,28 +57,51 @@ def test_c_agrees_with_pytorch(tmp_path, monkeypatch, guided, kind):
     assert np.abs(found - frames[0]).mean() > 0.02
 
 
-@pytest.mark.parametrize("shape", [(1, 4, 4, 16, 16), (7, 8, 12, 48, 32), (2, 32, 20, 32, 64)])
-def test_native_convolution_has_pytorchs_gradients(shape):
+def assert_same_gradients(fast, reference, *shapes):
     torch.manual_seed(0)
-    *size, inputs, outputs = shape
-    shapes = (*size, inputs), (3, 3, inputs, outputs), (outputs,), (*size, outputs)
     arguments = [torch.randn(each, requires_grad=True) for each in shapes]
-    gradient = torch.randn(shapes[3])
-    results = [convolve(*arguments) for convolve in (convolution.fastest, convolution.reference)]
+    results = [fast(*arguments), reference(*arguments)]
+    gradient = torch.randn(results[1].shape)
     found, wanted = ([y, *torch.autograd.grad(y, arguments, gradient)] for y in results)
     for ours, theirs in zip(found, wanted, strict=True):
         assert (ours - theirs).abs().max() < 1e-4 * theirs.abs().max()
 
 
+@pytest.mark.parametrize("shape", [(1, 4, 4, 16, 16), (7, 8, 12, 48, 32), (2, 32, 20, 32, 64)])
+def test_native_convolution_has_pytorchs_gradients(shape):
+    *size, inputs, outputs = shape
+    shapes = (*size, inputs), (3, 3, inputs, outputs), (outputs,), (*size, outputs)
+    assert_same_gradients(convolution.fastest, convolution.reference, *shapes)
+
+
+def test_native_products_have_pytorchs_gradients():
+    assert_same_gradients(products.gate, products.reference_gate, (2, 5, 7, 16), (2, 5, 7, 16))
+    assert_same_gradients(products.as_planes, lambda x: x.permute(0, 3, 1, 2), (3, 5, 7, 40))
+    draws = np.random.default_rng(0).integers([0, 0, -6, -6], [3, 4, 7, 7], (30, 4)).tolist()
+    terms = [products.Term(i % 2, *draw) for i, draw in enumerate(draws)]
+    filters = (partial(f, terms=terms) for f in (products.filtered, products.reference_filter))
+    assert_same_gradients(*filters, (2, 4, 7, 19), (2, 3, 7, 19))
+
+
+@pytest.mark.parametrize("method", [demosaic.by_gradient, demosaic.by_ratio])
+def test_demosaicing_restores_smooth_colours_and_grey_stripes(method):
+    masks = bayer.Camera(np.random.default_rng(0), 32).masks
+    wave = 1 + 0.3 * torch.sin(torch.arange(32) * torch.pi / 16)
+    colours = torch.tensor([0.6, 0.4, 0.2])[:, None, None] * wave * wave[:, None]
+    stripes = (0.2 + 0.5 * (torch.arange(32) % 8 < 3)).expand(3, 32, 32)
+    for image in (colours, stripes, stripes.mT):
+        assert (method((image * masks).sum(0), masks) - image).abs().max() < 0.01
+
+
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
     pair = np.random.default_rng(0).integers(256, size=(256, 256, 6), dtype=np.uint8)
-    data = images.Images([pair[..., :3]], [pair], [pair])
+    data = images.Images([pair[..., :3]], [pair], [pair], held_out=False)
     monkeypatch.setattr(images, "load", lambda *_, **__: data)
     monkeypatch.setattr("flashgrain_train.denoise.validation.SCENES", 1)
     monkeypatch.setattr(batches, "POOL", 8)
     monkeypatch.setattr(train, "BATCH_PIXELS", 8192)
     monkeypatch.setattr(train, "SAVE_EVERY", 3)
-    train.train(tmp_path, tmp_path / "unbroken", steps=6, seed=1)
+    train.train(tmp_path, "guided", tmp_path / "unbroken", steps=6, seed=1)
 
     def stop_at_the_fifth(step, steps, pace=train.pace):
         if step == 4:
@@ -78,19 +110,20 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(InterruptedError):
         patch.setattr(train, "pace", stop_at_the_fifth)
-        train.train(tmp_path, tmp_path / "resumed", steps=6, seed=1)
-    halfway = (tmp_path / "resumed/checkpoint.pt").read_bytes()
-    train.train(tmp_path, tmp_path / "resumed", steps=6, seed=1)
-    assert (tmp_path / "resumed/checkpoint.pt").read_bytes() != halfway
+        train.train(tmp_path, "guided", tmp_path / "resumed", steps=6, seed=1)
+    halfway = (tmp_path / "resumed/denoise-guided/checkpoint.pt").read_bytes()
+    train.train(tmp_path, "guided", tmp_path / "resumed", steps=6, seed=1)
+    assert (tmp_path / "resumed/denoise-guided/checkpoint.pt").read_bytes() != halfway
     first, second = (
-        torch.load(tmp_path / run / "checkpoint.pt") for run in ("unbroken", "resumed")
+        torch.load(tmp_path / run / "denoise-guided/checkpoint.pt")
+        for run in ("unbroken", "resumed")
     )
     torch.testing.assert_close(first["network"], second["network"], rtol=0, atol=0)
 
 
 def test_shipped_weights_can_be_whitened_for_more_training():
     torch.manual_seed(0)
-    network, inputs = model.Denoiser(), 0.1 * torch.randn(2, 16, 16, model.INPUTS)
+    network, inputs = model.Denoiser("guided"), 0.1 * torch.randn(2, 16, 16, model.INPUTS["guided"])
     network.load_exported(core.CHECKOUT / "models/denoise.safetensors")
     before = network(inputs)
     network.unet.whiten(inputs, keep_function=True)

@@ -8,9 +8,10 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from flashgrain_train.denoise import model, scenes, unet
+from flashgrain_train.denoise import model, optics, scenes, unet
 
 POOL = 800
+PATCH_CANDIDATES = 3
 
 
 def packed(scene: scenes.Scene) -> tuple[Tensor, Tensor]:
@@ -49,7 +50,9 @@ class Batches:
         self._scene(step // self.reuse + POOL - 1)
         for number in rng.choice(POOL, round(self.pixels / side**2), replace=False):
             parts = self._scene(step // self.reuse + int(number))
-            y, x = rng.integers(len(parts[0]) - cells + 1, size=2)
+            corners = rng.integers(len(parts[0]) - cells + 1, size=(PATCH_CANDIDATES, 2))
+            views = [parts[1][y : y + cells, x : x + cells, :3] for y, x in corners]
+            y, x = corners[optics.favour_detail(rng, [view.permute(2, 0, 1) for view in views])]
             patches.append([part[y : y + cells, x : x + cells] for part in parts])
         inputs, targets = zip(*patches, strict=True)
         return _turn(torch.stack(inputs), step).float(), _turn(torch.stack(targets), step).float()

@@ -17,7 +17,6 @@ from torch import Tensor, nn
 
 from flashgrain_train.denoise import (
     batches,
-    degrade,
     images,
     model,
     scenes,
@@ -38,7 +37,7 @@ ESTIMATORS: dict[str, Callable[[], Variant | model.Denoiser]] = {
     "Gaussian": partial(Variant, "gaussian"),
     "Direct": partial(Variant, "direct"),
     **{f"{side}x{side} kernel": partial(Variant, "kernel", side) for side in (3, 5, 7, 9)},
-    "Fitted kernels (shipped)": model.Denoiser,
+    "Fitted kernels (shipped)": partial(model.Denoiser, "guided"),
 }
 
 
@@ -81,7 +80,7 @@ def score(network: nn.Module, pairs: list[tuple[Tensor, Tensor]]) -> str:
 def compare(data: Path, steps: int, seed: int) -> None:
     train.set_up(seed)
     pictures = images.load(data, validation=False)
-    make = partial(scenes.simulated_scene, images=pictures, noise=degrade.gaussian, guided=True)
+    make = partial(scenes.simulated_scene, images=pictures, kind="gaussian", guided=True)
     source = batches.Batches(seed, make, reuse=steps, pixels=PIXELS)
     pairs = list(test_scenes(data / "flash/test"))
     print("| Estimator | PSNR | SSIM |\n|---|---|---|")

@@ -13,7 +13,8 @@ Pixels = NDArray[np.uint8]
 
 SCENE = 256
 HELD_OUT_EVERY = 12
-SCALES = (1.0, 0.68, 0.45)
+PHOTO_SCALES = (1.0, 0.8, 0.62, 0.45)
+PAIR_SCALES = (0.9, 0.68, 0.5, 0.36)
 
 
 @dataclass
@@ -23,6 +24,7 @@ class Images:
     photos: list[Pixels]
     flash_pairs: list[Pixels]
     noisy_pairs: list[Pixels]
+    held_out: bool
 
 
 def _read(paths: list[Path], scales: tuple[float, ...]) -> list[Pixels]:
@@ -47,7 +49,8 @@ def load(data: Path, validation: bool) -> Images:
         return [image for paths in chosen for image in _read(paths, scales)]
 
     return Images(
-        photos=part([[path] for path in sorted(data.glob("photos/*/*"))], SCALES),
-        flash_pairs=part(_manifest(data / "flash/train", "no_flash", "flash"), SCALES),
+        photos=part([[path] for path in sorted(data.glob("photos/*/*"))], PHOTO_SCALES),
+        flash_pairs=part(_manifest(data / "flash/train", "no_flash", "flash"), PAIR_SCALES),
         noisy_pairs=part(_manifest(data / "noise/train", "clean", "noisy"), (1.0,)),
+        held_out=validation,
     )

@@ -5,81 +5,110 @@ core/kernels/combine.c does the same arithmetic. Planes are (patch, channel, row
 size, and a group of 12 channels holds the red, green and blue of each of 2x2 pixels.
 """
 
-from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 import torch
 import torch.nn.functional as F
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from flashgrain_train.denoise import convolution
-from flashgrain_train.denoise.unet import Convolve, UNet, fold, unfold
+from flashgrain_train.denoise.products import Term, as_planes, filtered
+from flashgrain_train.denoise.unet import Convolve, Shape, UNet, fold, unfold
 
-INPUTS = 48
+# The core's layers are multiples of 16 wide, so four of the 16 inputs for a photo alone are zero.
+INPUTS = {"guided": 48, "alone": 16}
+# With no flash frame to align and fit, there is time for a larger network.
+SHAPES = {
+    "guided": Shape((32, 64, 96), (1, 2, 2), (1, 2)),
+    "alone": Shape((48, 64, 96), (1, 2, 3), (1, 2)),
+}
 DILATIONS = (4, 2, 1)
-OUTPUTS = (3, 1, 9 * len(DILATIONS), 4, 1, 12)
+# Half of a 5x5 kernel that is symmetric about its centre.
+LUMA_TAPS = [(y, x) for y in range(3) for x in range(-2, 3) if (y, x) > (0, 0)]
+OUTPUTS = (3, 4, 9 * len(DILATIONS), 4, 1, len(LUMA_TAPS), 12, 1)
 RESIDUAL_SCALE = 0.12
 KEEP_SCALE = 0.5
+TAP_SCALE = 0.15
+
+_SMOOTHING_TERMS = [
+    [
+        Term(plane, tap, plane, y * dilation, x * dilation)
+        for plane in range(4)
+        for tap, (y, x) in enumerate(product((-1, 0, 1), repeat=2))
+    ]
+    for dilation in DILATIONS
+]
+_LUMA_TERMS = [
+    Term(2 * row + column, tap, 2 * (y % 2) + x % 2, y // 2, x // 2)
+    for row, column in product(range(2), repeat=2)
+    for tap, (down, right) in enumerate(LUMA_TAPS)
+    for y, x in ((row + down, column + right), (row - down, column - right))
+]
 
 
 def pack(features: Tensor) -> Tensor:
-    """(patch, 12, row, column) -> the network's input, with the photo about grey."""
+    """(patch, plane, row, column) -> the network's input, with the photo about grey."""
     packed = torch.cat([fold(part.permute(0, 2, 3, 1)) for part in features.split(3, 1)], 3)
     packed[..., :12] -= 0.5
     return packed
 
 
-def _average(
-    planes: Tensor, weights: Sequence[Tensor | float], offsets: list[tuple[int, int]]
-) -> Tensor:
-    """A weighted mean of those neighbours that lie inside the image."""
-    height, width = planes.shape[2:]
-    reach = max(abs(step) for offset in offsets for step in offset)
-    padded = F.pad(torch.cat([planes, torch.ones_like(planes[:, :1])], 1), [reach] * 4)
-    parts = [padded.narrow(2, reach + y, height).narrow(3, reach + x, width) for y, x in offsets]
-    total = parts[0] * weights[0]
-    for part, weight in zip(parts[1:], weights[1:], strict=True):
-        total = total + part * weight
-    return total[:, :3] / total[:, 3:]
+def _smooth(planes: Tensor, logits: Tensor) -> Tensor:
+    """Weighted means of the neighbours that lie inside the image, for each of 2x2 pixels."""
+    for terms, weights in zip(_SMOOTHING_TERMS, logits.split(9, 1), strict=True):
+        counted = torch.cat([planes, torch.ones_like(planes[:, :1])], 1)
+        total, weight = filtered(counted, weights.clamp(-20, 20).exp(), terms).split(3, 1)
+        planes = total / weight
+    full = F.interpolate(planes, scale_factor=2, mode="bilinear")
+    return F.pixel_unshuffle(full, 2).unflatten(1, (3, 4)).transpose(1, 2)
 
 
 def combine(inputs: Tensor, outputs: Tensor) -> Tensor:
-    photo, _, wide, near = inputs.unflatten(1, (4, 4, 3)).unbind(1)
-    wide_gain, near_gain, logits, luma_keep, chroma_keep, residual = outputs.split(OUTPUTS, 1)
-    detail = (1 + wide_gain[:, None]) * wide + (1 + near_gain[:, None]) * near
-    rest = photo - detail
-    smooth = rest.mean(1)
-    for dilation, weights in zip(DILATIONS, logits.clamp(-20, 20).exp().split(9, 1), strict=True):
-        offsets = [(y * dilation, x * dilation) for y in (-1, 0, 1) for x in (-1, 0, 1)]
-        smooth = _average(smooth, weights.split(1, 1), offsets)
-    corners = [[(0, 0), (0, x), (y, 0), (y, x)] for y in (-1, 1) for x in (-1, 1)]
-    base = torch.stack([_average(smooth, [9.0, 3.0, 3.0, 1.0], offsets) for offsets in corners], 1)
-    removed = rest - base
-    luma = removed.mean(2, keepdim=True)
-    kept = luma_keep[:, :, None] * luma + chroma_keep[:, None] * (removed - luma)
-    return (detail + base + KEEP_SCALE * kept).flatten(1, 2) + RESIDUAL_SCALE * residual
+    photo, *from_flash = inputs.unflatten(1, (-1, 4, 3)).unbind(1)
+    wide_gain, pixel_gain, logits, luma_keep, chroma_keep, taps, residual, near_gain = (
+        outputs.split(OUTPUTS, 1)
+    )
+    rest = photo
+    if from_flash:
+        _, wide, near = from_flash
+        gain = (1 + wide_gain[:, None]) + KEEP_SCALE * pixel_gain[:, :, None]
+        rest = photo - gain * wide - (1 + near_gain[:, None]) * near
+    removed = rest - _smooth(rest.mean(1), logits)
+    luma = removed.mean(2)
+    kept = KEEP_SCALE * (luma_keep - chroma_keep) * luma
+    kept = kept + TAP_SCALE * filtered(luma, taps, _LUMA_TERMS)
+    result = photo + (KEEP_SCALE * chroma_keep[:, None] - 1) * removed + kept[:, :, None]
+    return result.flatten(1, 2) + RESIDUAL_SCALE * residual
 
 
 class Denoiser(nn.Module):
-    def __init__(self, convolve: Convolve = convolution.fastest) -> None:
+    def __init__(self, role: str, convolve: Convolve = convolution.fastest) -> None:
         super().__init__()
-        self.unet = UNet(INPUTS, sum(OUTPUTS))
+        self.role = role
+        self.unet = UNet(INPUTS[role], sum(OUTPUTS), SHAPES[role])
         self.convolve = convolve
+
+    def padded(self, packed: Tensor) -> Tensor:
+        missing = INPUTS[self.role] - packed.shape[3]
+        return F.pad(packed, [0, missing]) if missing else packed
 
     def forward(self, packed: Tensor) -> Tensor:
         """The denoised photo, packed like the input's first 12 channels."""
-        outputs = self.unet(packed, self.convolve)
-        planes = [part.permute(0, 3, 1, 2).contiguous() for part in (packed, outputs)]
-        return combine(*planes).permute(0, 2, 3, 1)
+        outputs = self.unet(self.padded(packed), self.convolve)
+        return combine(as_planes(packed), as_planes(outputs)).permute(0, 2, 3, 1)
 
     def denoise(self, features: Tensor) -> Tensor:
         return unfold(self(pack(features)) + 0.5).permute(0, 3, 1, 2)
 
-    def export(self, path: Path) -> None:
+    def exported(self) -> dict[str, Tensor]:
+        """Its part of a weights file."""
         tensors = self.unet.state_dict() | {"stem.weight": self.unet.stem_taps().detach()}
         del tensors["whitening"]
-        save_file(tensors, path, {"kind": "denoise", "version": "1"})
+        return {f"{self.role}.{name}": tensor for name, tensor in tensors.items()}
 
     def load_exported(self, path: Path) -> None:
-        self.unet.load_state_dict(load_file(path) | {"whitening": torch.eye(INPUTS)})
+        tensors = load_file(path)
+        state = {name.partition(".")[2]: tensors[name] for name in self.exported()}
+        self.unet.load_state_dict(state | {"whitening": torch.eye(INPUTS[self.role])})

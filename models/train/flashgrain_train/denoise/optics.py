@@ -99,6 +99,24 @@ def relight(rng: Generator, image: Tensor, unevenness: float, cast: float) -> Te
     return image * light.exp() * (normal(rng, 3, 1, 1) * cast).exp()
 
 
+def recolour(rng: Generator, image: Tensor) -> Tensor:
+    """Another hue and saturation, alike for each RGB frame in the stack."""
+    angle = rng.uniform(0, 2 * math.pi) if rng.random() < 0.4 else 0
+    grey = torch.full((3, 3), 1 / 3)
+    quarter_turn = (torch.eye(3).roll(1, 0) - torch.eye(3).roll(1, 1)) / math.sqrt(3)
+    turn = math.cos(angle) * (torch.eye(3) - grey) + math.sin(angle) * quarter_turn
+    matrix = grey + log_uniform(rng, 0.9, 2.2) * turn
+    return (matrix @ image.reshape(-1, 3, image[0].numel())).view(image.shape)
+
+
+def favour_detail(rng: Generator, images: list[Tensor]) -> int:
+    """Draws the index of one image. Flat ones teach little, but must not be forgotten."""
+    coarse = torch.stack([image[:, ::3, ::3] for image in images]).float()
+    spreads = (coarse[..., 1:, 1:] - coarse[..., :-1, :-1]).abs().mean((1, 2, 3))
+    weights = (spreads.double().numpy() + 0.004) ** 1.3
+    return int(rng.choice(len(images), p=weights / weights.sum()))
+
+
 def tone_curve(image: Tensor, gamma: float) -> Tensor:
     return (image.clamp(1e-4, 1).log() * gamma).exp()
 

@@ -5,38 +5,37 @@ import ctypes
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from numpy.random import Generator
 from torch import Tensor
 
 from flashgrain_train import core
-from flashgrain_train.denoise import bayer, degrade, optics
+from flashgrain_train.denoise import bayer, degrade, leaves, optics
 from flashgrain_train.denoise.images import SCENE, Images, Pixels
 
 Noise = Callable[[Generator, Tensor], Tensor]
 
-REAL_SHARE = 0.08
-# For each kind of noise: how often it is drawn, and how often it comes with a flash frame.
-NOISES: dict[Noise, tuple[float, float]] = {
-    degrade.gaussian: (0.52, 0.74),
-    degrade.camera: (0.12, 0.55),
-    degrade.processed: (0.15, 0.45),
-    bayer.sensor: (0.19, 0.75),
-    degrade.nothing: (0.02, 0.5),
+# How often each kind of noise is drawn, without a flash frame and with one.
+SHARES = {
+    "gaussian": (0.59, 0.61),
+    "camera": (0.06, 0.05),
+    "processed": (0.14, 0.04),
+    "raw": (0.10, 0.26),
+    "real": (0.09, 0.02),
+    "none": (0.02, 0.02),
 }
-UNBOUNDED_SHARES: dict[Noise, float] = {
-    degrade.gaussian: 0.02,
-    bayer.sensor: 0.12,
-    degrade.nothing: 0.25,
+NOISES: dict[str, Noise] = {
+    "gaussian": degrade.gaussian,
+    "camera": degrade.camera,
+    "processed": degrade.processed,
+    "none": degrade.nothing,
 }
-DARK_SHARES: dict[Noise, float] = {
-    degrade.camera: 0.6,
-    degrade.processed: 0.15,
-    bayer.sensor: 0.2,
-    degrade.nothing: 0.2,
-}
+UNBOUNDED_SHARES = {"gaussian": 0.02, "raw": 0.08, "none": 0.25}
+DARK_SHARES = {"camera": 0.6, "processed": 0.15, "raw": 0.08, "none": 0.2}
+ENLARGED_SHARES = {"gaussian": 0.15, "raw": 0.15}
 MONOCHROME_SHARE = 0.025
+LEAVES_SHARE = 0.12
+CROP_CANDIDATES = 5
 
 
 @dataclass
@@ -47,36 +46,38 @@ class Scene:
 
 
 def features(noisy: Tensor, flash: Tensor | None) -> Tensor:
-    """The network's twelve planes: the photo, the flash frame about grey, and the two fits."""
-    planes = torch.zeros(12, *noisy.shape[1:])
-    planes[:3] = noisy
-    if flash is not None:
-        planes[3:6] = flash - 0.5
-        frames = [core.opaque(frame.permute(1, 2, 0).numpy()) for frame in (noisy, flash)]
-        buffers = [ctypes.byref(core.buffer(frame)) for frame in frames]
-        if not core.library().bridge_consistent_flash(
-            *buffers, ctypes.c_void_p(planes[6].data_ptr())
-        ):
-            raise MemoryError
+    """The network's planes: the photo, then the flash frame about grey and the two fits."""
+    if flash is None:
+        return noisy
+    planes = torch.cat([noisy, flash - 0.5, torch.empty(6, *noisy.shape[1:])]).contiguous()
+    frames = [core.opaque(frame.permute(1, 2, 0).numpy()) for frame in (noisy, flash)]
+    buffers = [ctypes.byref(core.buffer(frame)) for frame in frames]
+    if not core.library().bridge_consistent_flash(*buffers, ctypes.c_void_p(planes[6].data_ptr())):
+        raise MemoryError
     return planes
 
 
 def _crop(rng: Generator, images: list[Pixels], size: int = SCENE) -> Tensor:
     image = images[rng.integers(len(images))]
     y, x = (rng.integers(extent - size + 1) for extent in image.shape[:2])
-    crop = np.rot90(image[y : y + size, x : x + size], int(rng.integers(4)))
-    return torch.from_numpy(crop[:: rng.choice([-1, 1])].transpose(2, 0, 1).copy()) / 255
+    return torch.from_numpy(image[y : y + size, x : x + size]).permute(2, 0, 1)
+
+
+def _turned(rng: Generator, crop: Tensor) -> Tensor:
+    crop = crop.rot90(int(rng.integers(4)), (1, 2))
+    return (crop.flip(1) if rng.random() < 0.5 else crop).contiguous() / 255
 
 
 def _source(rng: Generator, images: list[Pixels], enlarge: bool) -> Tensor:
     """Today's sensors outresolve their lenses, so some scenes are enlarged."""
+    size = int(rng.integers(110, 230)) if enlarge else SCENE
+    crops = [_crop(rng, images, size) for _ in range(CROP_CANDIDATES)]
+    crop = _turned(rng, crops[optics.favour_detail(rng, [crop[:3] / 255 for crop in crops])])
     if enlarge:
-        crop = optics.resize(_crop(rng, images, int(rng.integers(96, 200))), SCENE, "bicubic")
-    else:
-        crop = _crop(rng, images)
-    if rng.random() < 0.5:
+        crop = optics.resize(crop, SCENE, "bicubic")
+    if rng.random() < 0.3:
         crop = crop.unflatten(0, (-1, 3))[:, rng.permutation(3)].flatten(0, 1)
-    return crop.clamp(0, 1)
+    return (optics.recolour(rng, crop) if rng.random() < 0.6 else crop).clamp(0, 1)
 
 
 def _simulated_flash(rng: Generator, surface: Tensor) -> Tensor:
@@ -91,7 +92,11 @@ def _simulated_flash(rng: Generator, surface: Tensor) -> Tensor:
 
 
 def _lit_pair(rng: Generator, images: Images, enlarge: bool, guided: bool) -> tuple[Tensor, Tensor]:
-    if rng.random() < (0.55 if guided else 0.3):
+    if not images.held_out and rng.random() < LEAVES_SHARE:
+        palette, texture = (_source(rng, images.photos, False) for _ in range(2))
+        ambient, flash = leaves.lit_pair(rng, palette, texture)
+        return ambient, optics.relight(rng, flash, 0.25, 0.08)
+    if rng.random() < (0.5 if guided else 0.25):
         ambient, flash = _source(rng, images.flash_pairs, enlarge).split(3)
         if guided and rng.random() < 0.15:
             flash = flash * optics.shadows(rng, SCENE, optics.log_uniform(rng, 30, 300))
@@ -139,33 +144,37 @@ def _shoot_flash(rng: Generator, images: Images, flash: Tensor) -> Tensor:
 
 
 def real_scene(rng: Generator, images: Images, guided: bool) -> Scene:
-    clean, noisy = _crop(rng, images.noisy_pairs).split(3)
+    clean, noisy = _turned(rng, _crop(rng, images.noisy_pairs)).split(3)
     flash = _shoot_flash(rng, images, _simulated_flash(rng, clean)) if guided else None
     return Scene(clean, noisy, flash)
 
 
-def simulated_scene(rng: Generator, images: Images, noise: Noise, guided: bool) -> Scene:
-    enlarge = rng.random() < (0.04 if noise is degrade.gaussian else 0.4)
+def simulated_scene(
+    rng: Generator, images: Images, kind: str, guided: bool, noise: Noise | None = None
+) -> Scene:
+    """noise replaces the kind's own."""
+    enlarge = rng.random() < ENLARGED_SHARES.get(kind, 0.4)
     clean, flash = _lit_pair(rng, images, enlarge, guided)
-    if rng.random() < (0.6 if guided else 0.4):
+    if rng.random() < (0.6 if guided and kind != "raw" else 0.35):
         clean = optics.shake(rng, clean)
     if rng.random() < 0.2:
         clean = optics.sharpen(rng, clean)
-    if rng.random() < DARK_SHARES.get(noise, 0):
+    if rng.random() < DARK_SHARES.get(kind, 0):
         clean = clean * optics.log_uniform(rng, 0.08, 0.4)
-    elif noise is bayer.sensor:
-        # darktable denoises before it raises the exposure.
-        clean = clean * rng.uniform(0.35, 1)
     clean = optics.quantise(_develop(rng, clean, 0.06, 0.3))
-    if rng.random() < UNBOUNDED_SHARES.get(noise, 0):
+    if rng.random() < UNBOUNDED_SHARES.get(kind, 0):
         clean = _unbounded(rng, clean)
-    noisy = noise(rng, clean)
+    camera = bayer.Camera(rng, SCENE) if kind == "raw" else None
+    if camera:
+        clean, noisy = camera.shoot(rng, clean), camera.at_high_iso(rng, clean)
+    else:
+        noisy = (noise or NOISES[kind])(rng, clean)
     if noisy is not clean and rng.random() < 0.1:
         noisy = degrade.hot_pixels(rng, noisy)
     if not guided:
         return Scene(clean, noisy, None)
     flash = _shoot_flash(rng, images, flash)
-    return Scene(clean, noisy, bayer.developed(rng, flash) if noise is bayer.sensor else flash)
+    return Scene(clean, noisy, camera.at_low_iso(rng, flash) if camera else flash)
 
 
 def _unbounded(rng: Generator, image: Tensor) -> Tensor:
@@ -184,10 +193,10 @@ def _monochrome(scene: Scene) -> Scene:
     )
 
 
-def random_scene(rng: Generator, images: Images) -> Scene:
-    if rng.random() < REAL_SHARE:
-        scene = real_scene(rng, images, rng.random() < 0.15)
+def random_scene(rng: Generator, images: Images, guided: bool) -> Scene:
+    kind = str(rng.choice(list(SHARES), p=[shares[guided] for shares in SHARES.values()]))
+    if kind == "real":
+        scene = real_scene(rng, images, guided)
     else:
-        noise = list(NOISES)[rng.choice(len(NOISES), p=[share for share, _ in NOISES.values()])]
-        scene = simulated_scene(rng, images, noise, rng.random() < NOISES[noise][1])
+        scene = simulated_scene(rng, images, kind, guided)
     return _monochrome(scene) if rng.random() < MONOCHROME_SHARE else scene

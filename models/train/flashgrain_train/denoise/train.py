@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Trains the denoiser. Run it again with the same --run to resume."""
+"""Trains one of the denoiser's two networks. Run it again to resume."""
 
 import argparse
 import copy
@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import torch
+from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from flashgrain_train import core
@@ -19,9 +20,12 @@ from flashgrain_train.denoise.validation import Validation
 
 WARM_UP = 200
 # Long steps learn fastest at first, but soon their jitter is all that they add.
-EARLY_STEPS, EARLY_BOOST = 6500, 2.8
-DECAYING_SHARE = 0.85
-LARGE_PATCH_SHARE = 0.35
+EARLY_STEPS, EARLY_BOOST = 9000, 2.6
+DECAYING_SHARE = 0.8
+LARGE_PATCH_SHARE = 0.5
+# A shift of a whole patch's colour shows more than its share of the error. Weighing it more
+# makes the gradient noisy, so only the last, short steps do.
+CAST_WEIGHT, CAST_SHARE = 5, 0.06
 STEPS_PER_SCENE = 4
 BATCH_PIXELS = 65536
 SAVE_EVERY = 250
@@ -33,19 +37,24 @@ def pace(step: int, steps: int) -> float:
     return min((step + 1) / WARM_UP, 1, (steps - step) / (steps * DECAYING_SHARE))
 
 
-def loss(inputs: Tensor, result: Tensor, target: Tensor) -> Tensor:
+def loss(inputs: Tensor, result: Tensor, target: Tensor, cast_weight: float) -> Tensor:
     """Each patch's error against what is usual at its noise level, in 8-bit codes."""
     noise = 255 * (inputs[..., :12] - target).square().mean((1, 2, 3)).sqrt()
-    error = 255**2 * (result - target).square().mean((1, 2, 3))
+    cast = (result - target).unflatten(3, (4, 3)).mean((1, 2, 3)).square().mean(1)
+    error = 255**2 * ((result - target).square().mean((1, 2, 3)) + cast_weight * cast)
     return (error / (8 + 0.65 * noise) + 0.05).sqrt().mean()
 
 
 def learn(
-    network: nn.Module, optimiser: Optimiser, batch: tuple[Tensor, Tensor], at_pace: float
+    network: nn.Module,
+    optimiser: Optimiser,
+    batch: tuple[Tensor, Tensor],
+    at_pace: float,
+    cast_weight: float = 0,
 ) -> float:
     inputs, target = batch
     network.zero_grad()
-    value = loss(inputs, network(inputs), target)
+    value = loss(inputs, network(inputs), target, cast_weight)
     value.backward()
     if nn.utils.clip_grad_norm_(network.parameters(), 3, foreach=True).isfinite():
         optimiser.step(at_pace)
@@ -61,18 +70,21 @@ def set_up(seed: int) -> None:
     ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 1 << 25)
 
 
-def train(data: Path, run: Path, steps: int, seed: int, start_from: Path | None = None) -> None:
+def train(
+    data: Path, role: str, runs: Path, steps: int, seed: int, start_from: Path | None = None
+) -> None:
     set_up(seed)
-    make = partial(scenes.random_scene, images=images.load(data, validation=False))
+    run, guided = runs / f"denoise-{role}", role == "guided"
+    make = partial(scenes.random_scene, images=images.load(data, validation=False), guided=guided)
     batches = Batches(seed, make, STEPS_PER_SCENE, BATCH_PIXELS)
-    validation = Validation(images.load(data, validation=True))
-    network = model.Denoiser()
+    validation = Validation(images.load(data, validation=True), guided)
+    network = model.Denoiser(role)
     checkpoint, first = run / "checkpoint.pt", 0
     if not checkpoint.exists():
         if start_from:
             network.load_exported(start_from)
         samples = torch.cat([batches.at(step, 32)[0] for step in range(3)])
-        network.unet.whiten(samples, keep_function=start_from is not None)
+        network.unet.whiten(network.padded(samples), keep_function=start_from is not None)
     average, optimiser = copy.deepcopy(network), Optimiser(network)
     parts: dict[str, nn.Module | Optimiser] = {
         "network": network,
@@ -88,8 +100,10 @@ def train(data: Path, run: Path, steps: int, seed: int, start_from: Path | None 
     total, started = 0.0, time.monotonic()
     for step in range(first, steps):
         side = 96 if step > steps * (1 - LARGE_PATCH_SHARE) else 64
-        boost = EARLY_BOOST if step < EARLY_STEPS and not start_from else 1
-        total += learn(network, optimiser, batches.at(step, side), boost * pace(step, steps))
+        boost = 1 if start_from else EARLY_BOOST ** max(0, 1 - step / EARLY_STEPS)
+        cast_weight = CAST_WEIGHT if step > steps * (1 - CAST_SHARE) else 0
+        batch = batches.at(step, side)
+        total += learn(network, optimiser, batch, boost * pace(step, steps), cast_weight)
         for mean, weight in zip(average.parameters(), network.parameters(), strict=True):
             mean.data.lerp_(weight.data, max(0.004, 10 / (step + 10)))
         done = step + 1
@@ -97,7 +111,7 @@ def train(data: Path, run: Path, steps: int, seed: int, start_from: Path | None 
             state = {name: part.state_dict() for name, part in parts.items()}
             torch.save(state | {"step": done}, run / "partial.pt")
             (run / "partial.pt").replace(checkpoint)
-            average.export(run / "denoise.safetensors")
+            save_file(average.exported(), run / "network.safetensors")
             line = f"{done} loss {total / SAVE_EVERY:.4f} {time.monotonic() - started:.0f} s"
             if done % SCORE_EVERY == 0 or done == steps:
                 line += "".join(f" {k} {v:.2f}" for k, v in validation.score(average).items())
@@ -108,8 +122,9 @@ def train(data: Path, run: Path, steps: int, seed: int, start_from: Path | None 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds photos, flash/train and noise/train")
-    parser.add_argument("--run", type=Path, default=core.CHECKOUT / "models/train/runs/denoise")
-    parser.add_argument("--steps", type=int, default=35500)
+    parser.add_argument("role", choices=model.INPUTS, help="with a flash frame, or without")
+    parser.add_argument("--runs", type=Path, default=core.CHECKOUT / "models/train/runs")
+    parser.add_argument("--steps", type=int, default=33000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--start-from", type=Path, help="a weights file to train further")
     train(**vars(parser.parse_args()))

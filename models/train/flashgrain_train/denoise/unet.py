@@ -3,16 +3,24 @@
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import NamedTuple
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
+
+from flashgrain_train.denoise.products import gate
 
 Convolve = Callable[[Tensor, Tensor, Tensor, Tensor | None], Tensor]
 
-WIDTHS = (32, 64, 96)
-BLOCKS = (1, 2, 2)
 WHITENING_FLOOR = 0.12
+
+
+class Shape(NamedTuple):
+    """For each level from the finest: its width, and its blocks on the way down and up."""
+
+    widths: tuple[int, ...]
+    encoder: tuple[int, ...]
+    decoder: tuple[int, ...]
 
 
 def fold(x: Tensor) -> Tensor:
@@ -44,27 +52,30 @@ class Block(nn.Module):
         self.second = Layer(3, width, width, 0.4)
 
     def forward(self, x: Tensor, convolve: Convolve) -> Tensor:
-        hidden = F.hardswish(convolve(x, self.first.weight, self.first.bias, None))
+        hidden = gate(x, convolve(x, self.first.weight, self.first.bias, None))
         return convolve(hidden, self.second.weight, self.second.bias, x)
 
 
 class UNet(nn.Module):
     whitening: Tensor
 
-    def __init__(self, inputs: int, outputs: int) -> None:
+    def __init__(self, inputs: int, outputs: int, shape: Shape) -> None:
         super().__init__()
-        levels = list(zip(WIDTHS, BLOCKS, strict=True))
+        widths = shape.widths
 
-        def blocks(width: int, count: int) -> nn.ModuleList:
-            return nn.ModuleList(Block(width) for _ in range(count))
+        def levels(counts: tuple[int, ...]) -> nn.ModuleList:
+            return nn.ModuleList(
+                nn.ModuleList(Block(width) for _ in range(count))
+                for width, count in zip(widths, counts, strict=False)
+            )
 
         self.register_buffer("whitening", torch.eye(inputs))
-        self.stem = Layer(3, inputs, WIDTHS[0], 1)
-        self.encoder = nn.ModuleList(blocks(*level) for level in levels)
-        self.down = nn.ModuleList(Layer(1, 4 * a, b, 1) for a, b in pairwise(WIDTHS))
-        self.up = nn.ModuleList(Layer(1, b, 4 * a, 0.5) for a, b in pairwise(WIDTHS))
-        self.decoder = nn.ModuleList(blocks(*level) for level in levels[:-1])
-        self.head = Layer(3, WIDTHS[0], outputs, 0)
+        self.stem = Layer(3, inputs, widths[0], 1)
+        self.encoder = levels(shape.encoder)
+        self.down = nn.ModuleList(Layer(1, 4 * a, b, 1) for a, b in pairwise(widths))
+        self.up = nn.ModuleList(Layer(1, b, 4 * a, 0.5) for a, b in pairwise(widths))
+        self.decoder = levels(shape.decoder)
+        self.head = Layer(3, widths[0], outputs, 0)
 
     def whiten(self, samples: Tensor, keep_function: bool = False) -> None:
         """Fine detail is faint beside brightness, and is learned late unless it is lifted."""

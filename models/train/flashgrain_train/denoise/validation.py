@@ -9,10 +9,10 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from flashgrain_train.denoise import batches, degrade, optics, scenes
+from flashgrain_train.denoise import batches, optics, scenes
 from flashgrain_train.denoise.images import Images
 
-SCENES = 12
+SCENES = 16
 
 
 def white(sigma: float, rng: Generator, clean: Tensor) -> Tensor:
@@ -21,21 +21,20 @@ def white(sigma: float, rng: Generator, clean: Tensor) -> Tensor:
 
 def psnr(result: Tensor, target: Tensor) -> Tensor:
     """Of each packed patch."""
-    return -10 * (result.clamp(-0.5, 0.5) - target).square().mean((1, 2, 3)).clamp(1e-6).log10()
+    error = result.clamp(-0.5, 0.5) - target.clamp(-0.5, 0.5)
+    return -10 * error.square().mean((1, 2, 3)).clamp(1e-6).log10()
 
 
 class Validation:
-    def __init__(self, images: Images) -> None:
-        def simulated(noise: scenes.Noise, guided: bool) -> Callable[[Generator], scenes.Scene]:
-            return partial(scenes.simulated_scene, images=images, noise=noise, guided=guided)
-
+    def __init__(self, images: Images, guided: bool) -> None:
+        simulated = partial(scenes.simulated_scene, images=images, guided=guided)
         makers: dict[str, Callable[[Generator], scenes.Scene]] = {
-            "gauss25": simulated(partial(white, 25), True),
-            "gauss50": simulated(partial(white, 50), True),
-            "alone": simulated(partial(white, 50), False),
-            "processed": simulated(degrade.processed, False),
-            "real": partial(scenes.real_scene, images=images, guided=False),
-            "clean": simulated(partial(white, 0), False),
+            **{
+                f"gauss{sigma}": partial(simulated, kind="gaussian", noise=partial(white, sigma))
+                for sigma in (25, 50, 75)
+            },
+            **{kind: partial(simulated, kind=kind) for kind in ("processed", "raw", "none")},
+            "real": partial(scenes.real_scene, images=images, guided=guided),
         }
         self.sets = {
             name: [batches.packed(make(np.random.default_rng(i))) for i in range(SCENES)]

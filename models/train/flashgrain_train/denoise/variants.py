@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from flashgrain_train.denoise import convolution
-from flashgrain_train.denoise.model import DILATIONS, INPUTS
+from flashgrain_train.denoise.model import DILATIONS, INPUTS, SHAPES
 from flashgrain_train.denoise.unet import UNet, fold, unfold
 
 WEIGHTS = 4 * 9 * len(DILATIONS)
@@ -45,7 +45,7 @@ class Variant(nn.Module):
         super().__init__()
         self.kind, self.side = kind, side
         self.extra = {"none": 0, "gaussian": 1, "direct": 12, "kernel": side * side}[kind]
-        self.unet = UNet(INPUTS, -(-(WEIGHTS + self.extra) // 16) * 16)
+        self.unet = UNet(INPUTS["guided"], -(-(WEIGHTS + self.extra) // 16) * 16, SHAPES["guided"])
 
     def _consistent(self, flash: Tensor, steering: Tensor) -> Tensor:
         if self.kind == "none":
@@ -58,7 +58,7 @@ class Variant(nn.Module):
         return _filter(flash, logits - 0.5 * _squared_radii(self.side))
 
     def forward(self, packed: Tensor) -> Tensor:
-        frames = F.pad(packed[..., :24], [0, INPUTS - 24])
+        frames = F.pad(packed[..., :24], [0, INPUTS["guided"] - 24])
         outputs = self.unet(frames, convolution.fastest)
         steering = outputs[..., WEIGHTS : WEIGHTS + self.extra]
         flash = self._consistent(_planes(packed[..., 12:24]), steering)

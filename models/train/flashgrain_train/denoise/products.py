@@ -1,0 +1,105 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The gate and the predicted filters: through products.c, and as plain PyTorch."""
+
+import ctypes
+from typing import Any, NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from flashgrain_train import core
+
+GATE_SLOPE = 2 / 3
+
+
+class Term(NamedTuple):
+    """One plane of the result gains a plane of weights times a shifted plane of the input."""
+
+    out: int
+    weight: int
+    source: int
+    down: int
+    right: int
+
+
+def reference_gate(x: Tensor, z: Tensor) -> Tensor:
+    """z decides how much of itself passes, and how much of the block's input x, with what sign."""
+    return z / 2 + (x + z / 2) * F.hardtanh(GATE_SLOPE * z)
+
+
+def reference_filter(planes: Tensor, weights: Tensor, terms: list[Term]) -> Tensor:
+    """The planes are zero past their edges."""
+    sums: dict[int, Tensor | float] = {}
+    for out, weight, source, down, right in terms:
+        shifted = F.pad(planes[:, source], [-right, right, -down, down])
+        sums[out] = sums.get(out, 0) + weights[:, weight] * shifted
+    return torch.stack([torch.as_tensor(sums[out]) for out in sorted(sums)], 1)
+
+
+def _call(function: str, first: Any, *tensors: Tensor) -> None:
+    dense = [tensor.contiguous() for tensor in tensors]
+    getattr(core.library(), function)(first, *(ctypes.c_void_p(each.data_ptr()) for each in dense))
+
+
+class _Gate(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, z: Tensor) -> Tensor:
+        ctx.save_for_backward(x, z)
+        out = torch.empty(z.shape)
+        _call("bridge_gate", ctypes.c_size_t(z.numel()), x, z, out)
+        return out
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, ...]:
+        dx, dz = (torch.empty(each.shape) for each in ctx.saved_tensors)
+        count = ctypes.c_size_t(dz.numel())
+        _call("bridge_gate_gradient", count, *ctx.saved_tensors, gradients[0], dx, dz)
+        return dx, dz
+
+
+class _Filter(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, planes: Tensor, weights: Tensor, terms: list[Term]) -> Tensor:
+        patches, sources, *size = planes.shape
+        out = torch.zeros(patches, max(terms).out + 1, *size)
+        counts = out.shape[1], weights.shape[1], sources, len(terms)
+        ctx.shape = (ctypes.c_int * 7)(patches, *size, *counts)
+        ctx.inputs = torch.tensor(terms, dtype=torch.int32), planes, weights.contiguous()
+        _call("bridge_filter", ctx.shape, *ctx.inputs, out)
+        return out
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        dplanes, dweights = (torch.zeros(each.shape) for each in ctx.inputs[1:])
+        _call("bridge_filter_gradient", ctx.shape, *ctx.inputs, gradients[0], dplanes, dweights)
+        return dplanes, dweights, None
+
+
+class _Transpose(torch.autograd.Function):
+    @staticmethod
+    def forward(_: Any, matrices: Tensor) -> Tensor:
+        out = torch.empty(matrices.mT.shape)
+        _call("bridge_transpose", (ctypes.c_size_t * 3)(*matrices.shape), matrices, out)
+        return out
+
+    @staticmethod
+    def backward(_: Any, *gradients: Tensor) -> Tensor:
+        return _Transpose.forward(None, gradients[0])
+
+
+def as_planes(x: Tensor) -> Tensor:
+    """(patch, row, column, channel) -> (patch, channel, row, column)."""
+    matrices = x.flatten(1, 2)
+    planes: Tensor = _Transpose.apply(matrices) if x.is_cpu else matrices.mT
+    return planes.unflatten(2, x.shape[1:3])
+
+
+def gate(x: Tensor, z: Tensor) -> Tensor:
+    result: Tensor = _Gate.apply(x, z) if x.is_cpu else reference_gate(x, z)
+    return result
+
+
+def filtered(planes: Tensor, weights: Tensor, terms: list[Term]) -> Tensor:
+    result: Tensor = (_Filter.apply if planes.is_cpu else reference_filter)(planes, weights, terms)
+    return result
