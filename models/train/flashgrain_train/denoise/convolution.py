@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from flashgrain_train import core
+from flashgrain_train.denoise import bridge
 
 TILE = 4
 _SPREAD = (
@@ -26,9 +26,7 @@ def reference(x: Tensor, taps: Tensor, bias: Tensor, add: Tensor | None) -> Tens
 
 def _call(function: str, x: Tensor, outputs: int, *arguments: Tensor | None) -> None:
     shape = (ctypes.c_int * 5)(*x.shape, outputs)
-    dense = [item.contiguous() if isinstance(item, Tensor) else item for item in (x, *arguments)]
-    raw = [ctypes.c_void_p(item.data_ptr()) if isinstance(item, Tensor) else item for item in dense]
-    if not getattr(core.library(), function)(shape, *raw):
+    if not bridge.call(function, shape, x, *arguments):
         raise MemoryError
 
 

@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from flashgrain_train import core
+from flashgrain_train.denoise import bridge
 
 GATE_SLOPE = 2 / 3
 
@@ -37,24 +37,19 @@ def reference_filter(planes: Tensor, weights: Tensor, terms: list[Term]) -> Tens
     return torch.stack([torch.as_tensor(sums[out]) for out in sorted(sums)], 1)
 
 
-def _call(function: str, first: Any, *tensors: Tensor) -> None:
-    dense = [tensor.contiguous() for tensor in tensors]
-    getattr(core.library(), function)(first, *(ctypes.c_void_p(each.data_ptr()) for each in dense))
-
-
 class _Gate(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, z: Tensor) -> Tensor:
         ctx.save_for_backward(x, z)
         out = torch.empty(z.shape)
-        _call("bridge_gate", ctypes.c_size_t(z.numel()), x, z, out)
+        bridge.call("bridge_gate", ctypes.c_size_t(z.numel()), x, z, out)
         return out
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, ...]:
         dx, dz = (torch.empty(each.shape) for each in ctx.saved_tensors)
         count = ctypes.c_size_t(dz.numel())
-        _call("bridge_gate_gradient", count, *ctx.saved_tensors, gradients[0], dx, dz)
+        bridge.call("bridge_gate_gradient", count, *ctx.saved_tensors, gradients[0], dx, dz)
         return dx, dz
 
 
@@ -66,13 +61,15 @@ class _Filter(torch.autograd.Function):
         counts = out.shape[1], weights.shape[1], sources, len(terms)
         ctx.shape = (ctypes.c_int * 7)(patches, *size, *counts)
         ctx.inputs = torch.tensor(terms, dtype=torch.int32), planes, weights.contiguous()
-        _call("bridge_filter", ctx.shape, *ctx.inputs, out)
+        bridge.call("bridge_filter", ctx.shape, *ctx.inputs, out)
         return out
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         dplanes, dweights = (torch.zeros(each.shape) for each in ctx.inputs[1:])
-        _call("bridge_filter_gradient", ctx.shape, *ctx.inputs, gradients[0], dplanes, dweights)
+        bridge.call(
+            "bridge_filter_gradient", ctx.shape, *ctx.inputs, gradients[0], dplanes, dweights
+        )
         return dplanes, dweights, None
 
 
@@ -80,7 +77,7 @@ class _Transpose(torch.autograd.Function):
     @staticmethod
     def forward(_: Any, matrices: Tensor) -> Tensor:
         out = torch.empty(matrices.mT.shape)
-        _call("bridge_transpose", (ctypes.c_size_t * 3)(*matrices.shape), matrices, out)
+        bridge.call("bridge_transpose", (ctypes.c_size_t * 3)(*matrices.shape), matrices, out)
         return out
 
     @staticmethod
