@@ -11,8 +11,10 @@
 
 /* Smaller frames hold too little to align or to tell apart, and are taken as they lie. */
 #define LEAST_SIDE 64
-/* The consistent-flash fit follows this many pixels, on average, better than a warp can. */
-#define NEGLIGIBLE_MOTION 0.7
+/* The consistent-flash fit follows this many pixels, on average, as well as a warp can. Heavy noise
+ * alone seems to move frames by up to 0.7, and a few corners much further. */
+#define NEGLIGIBLE_MOTION 1.1
+#define NEGLIGIBLE_SHARE 0.01
 /* In the finest texture's pixels. */
 #define SLIGHT_PARALLAX 0.4F
 /* How much better the dense motion must correlate than the global one, to be kept. */
@@ -137,15 +139,15 @@ static void drop_slight_parallax(Alignment *alignment) {
 }
 
 static gboolean is_negligible(const FgWarp *warp) {
-  double total = 0;
+  double total = 0, out_of_reach = 0;
   for (int node = 0; node < node_count(warp); node++) {
     FgPoint motion = warp->nodes[node] - node_place(warp, node);
     float distance = hypotf(motion[0], motion[1]);
-    if (distance > FG_FIT_RADIUS)
-      return FALSE;
+    out_of_reach += distance > FG_FIT_RADIUS;
     total += distance;
   }
-  return total < NEGLIGIBLE_MOTION * (double)node_count(warp);
+  return total < NEGLIGIBLE_MOTION * node_count(warp) &&
+         out_of_reach < NEGLIGIBLE_SHARE * node_count(warp);
 }
 
 gboolean fg_align(const FlashgrainSource *photo, const FlashgrainSource *flash,

@@ -93,6 +93,17 @@ static void leaves_an_aligned_part_alone(void) {
   g_assert_null(warp.nodes);
 }
 
+static FgPoint barely_shifted(FgPoint point) {
+  return point + (FgPoint){0.7F, 0.55F};
+}
+
+static void leaves_a_slight_shift_to_the_fit(void) {
+  g_autoptr(Picture) flash = picture_of_scene(photo_rect, 1, barely_shifted, 0);
+  FgWarp warp;
+  g_assert_true(align(flash, &warp));
+  g_assert_null(warp.nodes);
+}
+
 static void rejects_another_scene(void) {
   g_autoptr(Picture) flash = picture_of_scene(photo_rect, 2, NULL, 0);
   FgWarp warp;
@@ -104,6 +115,7 @@ int main(int argc, char **argv) {
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
     g_test_add_data_func(cases[i].name, &cases[i], finds_the_motion);
   g_test_add_func("/align/aligned-part", leaves_an_aligned_part_alone);
+  g_test_add_func("/align/slight-shift", leaves_a_slight_shift_to_the_fit);
   g_test_add_func("/align/another-scene", rejects_another_scene);
   return g_test_run();
 }
