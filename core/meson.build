@@ -1,6 +1,6 @@
 core_include = include_directories('.')
 core_dependencies = [glib_dep, json_dep, math_dep, dependency('gmodule-no-export-2.0'), dependency('intl')]
-core_sources = files('buffer.c', 'common.c', 'kernels/isa.c', 'parallel.c', 'weights.c')
+core_sources = files('arena.c', 'buffer.c', 'common.c', 'kernels/isa.c', 'parallel.c', 'weights.c')
 core_sources += builtin_models
 # Each of these is compiled once for each instruction set.
 kernel_sources = []

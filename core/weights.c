@@ -217,7 +217,9 @@ static float read_float32(const guint8 *bytes) {
   union {
     guint32 bits;
     float value;
-  } number = {bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (guint32)bytes[3] << 24};
+  } number;
+  memcpy(&number, bytes, sizeof number);
+  number.bits = GUINT32_FROM_LE(number.bits);
   return number.value;
 }
 
@@ -230,14 +232,14 @@ static float read_float16(const guint8 *bytes) {
   return bytes[1] & 128 ? -magnitude : magnitude;
 }
 
-static gboolean read_values(const Tensor *tensor, float *values) {
-  for (gsize i = 0; i < tensor->count; i++) {
-    const guint8 *item = tensor->data + i * tensor->item_size;
-    values[i] = tensor->item_size == 4 ? read_float32(item) : read_float16(item);
-    if (!isfinite(values[i]))
-      return FALSE;
-  }
-  return TRUE;
+static gboolean read_values(Tensor tensor, float *restrict values) {
+  gboolean finite = TRUE;
+  for (gsize i = 0; i < tensor.count; i++)
+    values[i] = tensor.item_size == 4 ? read_float32(tensor.data + 4 * i)
+                                      : read_float16(tensor.data + 2 * i);
+  for (gsize i = 0; i < tensor.count; i++)
+    finite &= fabsf(values[i]) <= G_MAXFLOAT;
+  return finite;
 }
 
 float *fg_weights_tensor(const FgWeights *weights, const char *name, int dimensions,
@@ -247,7 +249,7 @@ float *fg_weights_tensor(const FgWeights *weights, const char *name, int dimensi
   for (int i = 0; fits && i < dimensions; i++)
     fits = tensor->shape[i] == shape[i];
   g_autofree float *values = fits ? g_try_new(float, tensor->count) : NULL;
-  if (values && read_values(tensor, values))
+  if (values && read_values(*tensor, values))
     return g_steal_pointer(&values);
   fg_weights_reject(weights, name, error);
   return NULL;

@@ -2,13 +2,17 @@
 
 #include "raster.h"
 
+#include "arena.h"
+#include "colour/codes.h"
+
 #include <string.h>
 
 struct Raster {
   Layout layout;
-  GBytes *memory;
+  FgArena *memory;
   guint8 *pixels;
   gssize pixel_size;
+  const FgCodeKernels *kernels;
 
   GMutex mutex; /* guards the rest */
   GCond changed;
@@ -44,24 +48,22 @@ FlashgrainRect raster_stored_rect(const Raster *raster, FlashgrainRect upright) 
   return rect;
 }
 
-static GBytes *try_allocate(gsize count, gsize size) {
-  gpointer memory = g_try_malloc_n(count, size);
-  return memory ? g_bytes_new_take(memory, count * size) : NULL;
-}
-
 Raster *raster_new(const Layout *layout, const Raster *spent) {
   const int pixel_size = layout_bands(layout) * (int)layout->depth;
-  g_autoptr(GBytes) memory = spent && memcmp(&spent->layout, layout, sizeof *layout) == 0
-                                 ? g_bytes_ref(spent->memory)
-                                 : try_allocate((gsize)layout->width * layout->height, pixel_size);
-  int *filled = memory ? g_try_new0(int, layout->height) : NULL;
+  const gboolean reuses = spent && memcmp(&spent->layout, layout, sizeof *layout) == 0;
+  g_autoptr(FgArena) memory = reuses ? fg_arena_ref(spent->memory) : fg_arena_new();
+  guint8 *pixels = reuses
+                       ? spent->pixels
+                       : fg_arena_take(memory, (gsize)layout->width * layout->height * pixel_size);
+  int *filled = pixels ? g_try_new0(int, layout->height) : NULL;
   if (!filled)
     return NULL;
   Raster *raster = g_new(Raster, 1);
   *raster = (Raster){.layout = *layout,
-                     .memory = g_bytes_ref(memory),
-                     .pixels = (guint8 *)g_bytes_get_data(memory, NULL),
+                     .memory = fg_arena_ref(memory),
+                     .pixels = pixels,
                      .pixel_size = pixel_size,
+                     .kernels = fg_code_kernels(fg_isa()),
                      .filled = filled};
   g_mutex_init(&raster->mutex);
   g_cond_init(&raster->changed);
@@ -71,7 +73,7 @@ Raster *raster_new(const Layout *layout, const Raster *spent) {
 void raster_free(Raster *raster) {
   g_mutex_clear(&raster->mutex);
   g_cond_clear(&raster->changed);
-  g_bytes_unref(raster->memory);
+  fg_arena_unref(raster->memory);
   g_free(raster->filled);
   g_free(raster);
 }
@@ -180,14 +182,24 @@ SPECIALISED void pack(Depth depth, int bands, guint8 *stored, gssize step, int c
   }
 }
 
+static gboolean suits_kernels(const Raster *raster, gssize step) {
+  return raster->kernels->to_floats && raster->pixel_size == 3 && step == 3;
+}
+
 void raster_get(const Raster *raster, int x, int y, int count, float *pixels) {
   gssize step = 0;
   const guint8 *stored = locate(raster, x, y, &step);
-  FOR_LAYOUT(unpack, &raster->layout, stored, step, count, (Floats *)pixels);
+  const int done =
+      suits_kernels(raster, step) ? raster->kernels->to_floats(stored, pixels, count) : 0;
+  FOR_LAYOUT(unpack, &raster->layout, stored + done * step, step, count - done,
+             (Floats *)pixels + done);
 }
 
 void raster_put(Raster *raster, int x, int y, int count, const float *pixels) {
   gssize step = 0;
   guint8 *stored = locate(raster, x, y, &step);
-  FOR_LAYOUT(pack, &raster->layout, stored, step, count, (const Floats *)pixels);
+  const int done =
+      suits_kernels(raster, step) ? raster->kernels->from_floats(pixels, stored, count) : 0;
+  FOR_LAYOUT(pack, &raster->layout, stored + done * step, step, count - done,
+             (const Floats *)pixels + done);
 }

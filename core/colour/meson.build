@@ -1,2 +1,2 @@
 core_sources += files('colour.c')
-kernel_sources += files('colour-kernels.c')
+kernel_sources += files('code-kernels.c', 'colour-kernels.c')

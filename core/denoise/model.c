@@ -18,10 +18,8 @@ typedef struct {
 } Loader;
 
 static float *keep(const Loader *loader, gsize floats) {
-  float *memory = fg_try_alloc0(sizeof(float) * floats);
-  if (memory)
-    g_ptr_array_add(loader->model->memory, memory);
-  else
+  float *memory = fg_arena_take(loader->model->memory, sizeof(float) * floats);
+  if (!memory)
     fg_out_of_memory(loader->error);
   return memory;
 }
@@ -96,7 +94,7 @@ static gboolean load_levels(const Loader *loader, int width) {
 FgModel *fg_model_new(const FgWeights *weights, gboolean guided, FgIsa isa, GError **error) {
   g_autoptr(FgModel) model = g_new0(FgModel, 1);
   model->isa = isa;
-  model->memory = g_ptr_array_new_with_free_func(fg_free);
+  model->memory = fg_arena_new();
   Loader loader = {model, weights, guided ? "guided." : "alone.", error};
   if (fg_weights_check_format(weights, "denoise", FORMAT_VERSION, error) &&
       load_layer(&loader, "stem", 3, guided ? FG_GUIDED_INPUTS : FG_ALONE_INPUTS, 0,
@@ -109,6 +107,6 @@ FgModel *fg_model_new(const FgWeights *weights, gboolean guided, FgIsa isa, GErr
 }
 
 void fg_model_free(FgModel *model) {
-  g_ptr_array_unref(model->memory);
+  fg_arena_unref(model->memory);
   g_free(model);
 }

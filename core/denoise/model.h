@@ -6,6 +6,7 @@
 #ifndef FG_MODEL_H
 #define FG_MODEL_H
 
+#include "arena.h"
 #include "kernels/winograd.h"
 #include "weights.h"
 
@@ -27,7 +28,7 @@ typedef struct {
   int level_count;
   FgConvolution stem, head;
   FgLevel levels[FG_MAX_LEVELS];
-  GPtrArray *memory;
+  FgArena *memory;
 } FgModel;
 
 /* A file holds two networks: one that is guided by a flash frame, and one for a photo alone. */

@@ -6,6 +6,7 @@
 
 #include "common.h"
 #include "denoise/align.h"
+#include "parallel.h"
 
 #define SETTING(name) G_STRUCT_OFFSET(FlashgrainDenoiseSettings, name)
 
@@ -35,6 +36,32 @@ FlashgrainDenoiseSetup flashgrain_denoise_setup_defaults(void) {
   return (FlashgrainDenoiseSetup){.model_version = FLASHGRAIN_DENOISE_MODEL_VERSION, .align = TRUE};
 }
 
+typedef struct {
+  const FgWeights *weights;
+  FgModel **models[2];
+  GError *errors[2];
+} Loading;
+
+static gboolean load_model(int guided, G_GNUC_UNUSED FgWorker *worker, gpointer data) {
+  Loading *loading = data;
+  *loading->models[guided] =
+      fg_model_new(loading->weights, guided, fg_isa(), &loading->errors[guided]);
+  return TRUE;
+}
+
+static gboolean load_models(FlashgrainDenoisePlan *plan, const char *path, gboolean has_flash,
+                            int threads, GError **error) {
+  g_autoptr(FgWeights) weights = fg_weights_open(path, "denoise", error);
+  if (!weights)
+    return FALSE;
+  Loading loading = {weights, {&plan->alone, &plan->guided}, {0}};
+  fg_parallel(has_flash ? 2 : 1, load_model, &loading, &(FlashgrainRun){.threads = threads}, NULL);
+  g_autoptr(GError) of_alone = loading.errors[0], of_guided = loading.errors[1];
+  if (of_alone || of_guided)
+    g_propagate_error(error, g_error_copy(of_alone ? of_alone : of_guided));
+  return !of_alone && !of_guided;
+}
+
 FlashgrainDenoisePlan *flashgrain_denoise_analyse(const FlashgrainDenoiseSetup *setup,
                                                   const FlashgrainSource *photo,
                                                   const FlashgrainSource *flash,
@@ -47,19 +74,13 @@ FlashgrainDenoisePlan *flashgrain_denoise_analyse(const FlashgrainDenoiseSetup *
   }
   if (!fg_check_source(photo, error) || (flash && !fg_check_source(flash, error)))
     return NULL;
-  g_autoptr(FgWeights) weights = fg_weights_open(setup->weights, "denoise", error);
   g_autoptr(FlashgrainDenoisePlan) plan = g_atomic_rc_box_new0(FlashgrainDenoisePlan);
-  plan->alone = weights ? fg_model_new(weights, FALSE, fg_isa(), error) : NULL;
-  if (!plan->alone)
+  gboolean matches = TRUE;
+  if (!load_models(plan, setup->weights, flash != NULL, run ? run->threads : 0, error) ||
+      (flash && setup->align && !fg_align(photo, flash, run, &plan->warp, &matches, error)))
     return NULL;
-  gboolean matches = flash != NULL;
-  if (flash && setup->align && !fg_align(photo, flash, run, &plan->warp, &matches, error))
-    return NULL;
-  if (matches) {
-    plan->guided = fg_model_new(weights, TRUE, fg_isa(), error);
-    if (!plan->guided)
-      return NULL;
-  } else if (flash) {
+  if (!matches) {
+    g_clear_pointer(&plan->guided, fg_model_free);
     plan->notice = N_("The flash frame does not match this photo, so it was not used");
   }
   return g_steal_pointer(&plan);

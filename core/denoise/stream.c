@@ -2,6 +2,8 @@
 
 #include "denoise/stream.h"
 
+#include "arena.h"
+
 #include <string.h>
 
 /* No stage's pixels are larger, so every alignment of a region recurs within it. */
@@ -12,6 +14,7 @@ struct FgStream {
   FlashgrainRect bounds;
   GPtrArray *stages;
   FgInput result;
+  FgArena *memory;
   float *scratch;
 };
 
@@ -43,10 +46,7 @@ static FlashgrainRect enclosing(FlashgrainRect a, FlashgrainRect b) {
 
 static void free_stage(gpointer data) {
   FgStage *stage = data;
-  for (int y = stage->first_kept; stage->rows && y < stage->next_row + stage->band; y++)
-    fg_free(stage->rows[y - stage->rect.y]);
   g_free((gpointer)stage->rows);
-  fg_free(stage->zeros);
   g_ptr_array_unref(stage->readers);
   g_ptr_array_unref(stage->spare_rows);
   g_free(stage);
@@ -57,12 +57,13 @@ FgStream *fg_stream_new(FgIsa isa, FlashgrainRect bounds, int grain) {
   stream->isa = isa;
   stream->bounds = pixels_of(cells_covering(bounds, grain), grain);
   stream->stages = g_ptr_array_new_with_free_func(free_stage);
+  stream->memory = fg_arena_new();
   return stream;
 }
 
 void fg_stream_free(FgStream *stream) {
   g_ptr_array_unref(stream->stages);
-  fg_free(stream->scratch);
+  fg_arena_unref(stream->memory);
   g_free(stream);
 }
 
@@ -75,7 +76,7 @@ FgStage *fg_stream_add(FgStream *stream, FgStage stage) {
   added->depth = MAX(stage.depth, 1);
   added->band = MAX(stage.band, 1);
   added->readers = g_ptr_array_new();
-  added->spare_rows = g_ptr_array_new_with_free_func(fg_free);
+  added->spare_rows = g_ptr_array_new();
   g_ptr_array_add(stream->stages, added);
   stream->result.stage = added;
   return added;
@@ -132,7 +133,7 @@ static int padding(const FgStage *stage) {
 }
 
 static float *new_row(const FgStage *stage) {
-  return fg_try_alloc0(sizeof(float) * stage->plane_stride * stage->planes);
+  return fg_arena_take(stage->stream->memory, sizeof(float) * stage->plane_stride * stage->planes);
 }
 
 static void attach(FgInput *input) {
@@ -171,7 +172,7 @@ gboolean fg_stream_start(FgStream *stream, FlashgrainRect region) {
     gsize pixels = stage->plane_stride / stage->depth;
     scratch = MAX(scratch, stage->scratch_base + stage->scratch_per_pixel * pixels);
   }
-  stream->scratch = fg_try_alloc0(sizeof(float) * scratch);
+  stream->scratch = fg_arena_take(stream->memory, sizeof(float) * scratch);
   return stream->scratch != NULL;
 }
 

@@ -2,6 +2,7 @@
 
 /* Every build of the colour kernels against sRGB's formula, and back. */
 
+#include "colour/codes.h"
 #include "colour/colour.h"
 
 #include <math.h>
@@ -46,6 +47,33 @@ static void test_builds(void) {
       check_row(fg_colour_kernels(isa), random);
 }
 
+static void check_codes(const FgCodeKernels *kernels, GRand *random) {
+  const float odd[] = {NAN, INFINITY, -INFINITY, 1e20F, -0.001F};
+  const int count = g_rand_int_range(random, 1, MOST_PIXELS);
+  float pixels[4 * MOST_PIXELS], back[4 * MOST_PIXELS] = {0};
+  guint8 codes[3 * MOST_PIXELS] = {0};
+  for (int i = 0; i < 4 * count; i++)
+    pixels[i] = g_rand_int_range(random, 0, 8) ? (float)g_rand_double_range(random, -0.2, 1.2)
+                                               : odd[i % G_N_ELEMENTS(odd)];
+  codes[3 * count] = 7;
+  const int done = kernels->from_floats(pixels, codes, count);
+  g_assert_cmpint(done, >, count - 6);
+  g_assert_cmpint(kernels->to_floats(codes, back, count), ==, done);
+  for (int i = 0; i < 4 * done; i++) {
+    const float wanted = i % 4 == 3 ? 1 : pixels[i] > 0 ? MIN(pixels[i], 1) : 0;
+    g_assert_cmpfloat(back[i], ==, roundf(255 * wanted) / 255);
+  }
+  g_assert_cmpint(codes[3 * count], ==, 7);
+  g_assert_cmpfloat(back[4 * count], ==, 0);
+}
+
+static void test_codes(void) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  for (FgIsa isa = 0; isa <= fg_isa(); isa++)
+    for (int round = 0; fg_code_kernels(isa)->to_floats && round < ROUNDS; round++)
+      check_codes(fg_code_kernels(isa), random);
+}
+
 static void test_a_bad_pixel_stays_alone(void) {
   float pixels[] = {NAN, 0, 0, 1, 0.25F, 0.25F, 0.25F, 0.5F, INFINITY, 0, 0, 1};
   const FlashgrainBuffer buffer = {pixels, G_N_ELEMENTS(pixels), {-1, 5, 3, 1}};
@@ -60,6 +88,7 @@ static void test_a_bad_pixel_stays_alone(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/colour/builds", test_builds);
+  g_test_add_func("/colour/codes", test_codes);
   g_test_add_func("/colour/a-bad-pixel-stays-alone", test_a_bad_pixel_stays_alone);
   return g_test_run();
 }

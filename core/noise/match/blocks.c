@@ -10,7 +10,7 @@
 
 /* Blocks overlap: each is two by two quarters. */
 enum { SIDE = FG_BLOCK_SIDE, QUARTER = SIDE / 2, SCAN_WIDTH = 512, SCAN_HEIGHT = 64 };
-enum { PHOTO_BLOCKS = 4096, MOST_BLOCKS = 3 * PHOTO_BLOCKS };
+enum { PHOTO_BLOCKS = 4096, MOST_BLOCKS = 3 * PHOTO_BLOCKS, GREY_SAMPLES = 256 };
 
 /* Past these, a channel is clipped too hard to show its noise. */
 #define DARKEST 0.004F
@@ -67,20 +67,25 @@ static gboolean scan_tile(int number, FgWorker *worker, gpointer data) {
   return TRUE;
 }
 
-static gboolean starts_block(const Job *job, int quarter) {
-  const guint8 *usable = job->usable + quarter;
-  return (quarter + 1) % job->across && usable[0] && usable[1] && usable[job->across] &&
-         usable[job->across + 1];
+/* Leaves only those quarters usable that start a block, and counts them. */
+static int find_starts(const Job *job) {
+  int count = 0, across = job->across;
+  for (gsize y = 0; y + 1 < (gsize)job->down; y++) {
+    guint8 *restrict row = job->usable + y * across;
+    const guint8 *restrict below = row + across;
+    for (int x = 0; x + 1 < across; x++)
+      count += row[x] &= row[x + 1] & below[x] & below[x + 1];
+    row[across - 1] = FALSE;
+  }
+  return count;
 }
 
 /* Returns how many were chosen. */
 static int choose_blocks(Job *job, int halvings) {
-  int quarters = job->across * (job->down - 1), available = 0, count = 0;
-  for (int i = 0; i < quarters; i++)
-    available += starts_block(job, i);
+  int quarters = job->across * (job->down - 1), available = find_starts(job), count = 0;
   int wanted = fg_ceil_div(MIN(available, PHOTO_BLOCKS), 1 << halvings);
   for (int i = 0, credit = 0; i < quarters; i++)
-    if (starts_block(job, i) && (credit += wanted) >= available) {
+    if (job->usable[i] && (credit += wanted) >= available) {
       credit -= available;
       job->chosen[count++] = i;
     }
@@ -145,10 +150,12 @@ static gboolean read_block(int number, G_GNUC_UNUSED FgWorker *worker, gpointer 
 }
 
 static void keep_useful(FgBlocks *blocks, int added) {
-  const FgBlock *fresh = blocks->items + blocks->count;
-  for (int i = 0; i < added; i++)
-    if (fresh[i].evenness > 0)
-      blocks->items[blocks->count++] = fresh[i];
+  int end = blocks->count + added;
+  while (blocks->count < end)
+    if (blocks->items[blocks->count].evenness > 0)
+      blocks->count++;
+    else
+      blocks->items[blocks->count] = blocks->items[--end];
   if (blocks->count <= MOST_BLOCKS)
     return;
   blocks->count /= 2;
@@ -159,10 +166,10 @@ static void keep_useful(FgBlocks *blocks, int added) {
 
 gboolean fg_blocks_are_grey(const FgBlocks *blocks) {
   double colour = 0, green = 0;
-  for (const FgBlock *block = blocks->items; block < blocks->items + blocks->count; block++)
+  for (int i = 0; i < blocks->count; i += fg_ceil_div(blocks->count, GREY_SAMPLES))
     for (int v = 0; v < SIDE; v++)
       for (int u = 0; u < SIDE; u++) {
-        const FgSquare *x = block->spectrum;
+        const FgSquare *x = blocks->items[i].spectrum;
         colour += fabsf(x[0][v][u] - x[1][v][u]) + fabsf(x[2][v][u] - x[1][v][u]);
         green += fabsf(x[1][v][u]);
       }
@@ -180,7 +187,7 @@ gboolean fg_blocks_gather(FgBlocks *blocks, const FlashgrainSource *photo,
   g_autofree guint8 *usable = job.usable = g_try_malloc((gsize)job.across * job.down);
   g_autofree int *chosen = job.chosen = g_try_new(int, PHOTO_BLOCKS);
   if (!blocks->items)
-    blocks->items = g_try_new(FgBlock, MOST_BLOCKS + PHOTO_BLOCKS);
+    blocks->items = fg_arena_take(blocks->memory, sizeof(FgBlock) * (MOST_BLOCKS + PHOTO_BLOCKS));
   if (!usable || !chosen || !blocks->items)
     return fg_out_of_memory(error);
   FgRunPart part;

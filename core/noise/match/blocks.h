@@ -5,6 +5,7 @@
 #ifndef FG_NOISE_BLOCKS_H
 #define FG_NOISE_BLOCKS_H
 
+#include "arena.h"
 #include "flashgrain.h"
 #include "noise/match/square.h"
 
@@ -20,6 +21,7 @@ typedef struct {
 } FgBlock;
 
 typedef struct {
+  FgArena *memory;
   FgBlock *items;
   int count;
   int halvings; /* how often the blocks were thinned out, to bound their memory */

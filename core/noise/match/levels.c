@@ -116,10 +116,11 @@ static double find_residuals(const FgLevels *levels, const FgFlow *flow, const F
 }
 
 static double dot(const float *a, const float *b, int count) {
-  double sum = 0;
-  for (int i = 0; i < count; i++)
-    sum += a[i] * b[i];
-  return sum;
+  double sums[4] = {0};
+  for (int i = 0; i < count; i += 4)
+    for (int j = 0; j < 4; j++)
+      sums[j] += i + j < count ? a[i + j] * b[i + j] : 0;
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 /* Gauss-Jordan on a positive definite system, whose last column becomes the solution. */

@@ -20,12 +20,14 @@ struct FlashgrainMatcher {
 };
 
 FlashgrainMatcher *flashgrain_matcher_new(void) {
-  return g_new0(FlashgrainMatcher, 1);
+  FlashgrainMatcher *matcher = g_new0(FlashgrainMatcher, 1);
+  matcher->blocks.memory = fg_arena_new();
+  return matcher;
 }
 
 void flashgrain_matcher_free(FlashgrainMatcher *matcher) {
   if (matcher)
-    g_free(matcher->blocks.items);
+    fg_arena_unref(matcher->blocks.memory);
   g_free(matcher);
 }
 
