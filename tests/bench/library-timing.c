@@ -3,7 +3,8 @@
 /* Times one job on float images in memory, and prints its seconds and extra memory as JSON.
  *
  * usage: library-timing PHOTO FLASH THREADS RUNS JOB...
- * A job is noise, denoise, match, or the name of a GEGL operation. */
+ * A job is noise, denoise, alone (denoise without the flash frame), match, or the name of a GEGL
+ * operation. */
 
 #include <flashgrain.h>
 #include <gegl.h>
@@ -64,15 +65,16 @@ static void run_job(const Bench *bench, const char *job, GError **error) {
     g_autoptr(FlashgrainNoisePlan) plan = flashgrain_noise_plan(&settings, error);
     if (plan)
       flashgrain_noise_render(plan, &photo, 1, &sink, &bench->run, error);
-  } else if (g_str_equal(job, "denoise")) {
+  } else if (g_str_equal(job, "denoise") || g_str_equal(job, "alone")) {
+    const FlashgrainSource *guide = g_str_equal(job, "alone") ? NULL : &flash;
     FlashgrainDenoiseSetup setup = flashgrain_denoise_setup_defaults();
     FlashgrainDenoiseSettings settings = flashgrain_denoise_defaults();
     g_autoptr(FlashgrainDenoisePlan) plan =
-        flashgrain_denoise_analyse(&setup, &photo, &flash, &bench->run, error);
+        flashgrain_denoise_analyse(&setup, &photo, guide, &bench->run, error);
     if (plan && flashgrain_denoise_notice(plan))
       g_error("%s", flashgrain_denoise_notice(plan));
     if (plan)
-      flashgrain_denoise_render(plan, &settings, &photo, &flash, 1, &sink, &bench->run, error);
+      flashgrain_denoise_render(plan, &settings, &photo, guide, 1, &sink, &bench->run, error);
   } else if (g_str_equal(job, "match")) {
     g_autoptr(FlashgrainMatcher) matcher = flashgrain_matcher_new();
     if (flashgrain_matcher_add(matcher, &photo, NULL, &bench->run, error))

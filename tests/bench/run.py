@@ -41,8 +41,10 @@ def figures(*command: object) -> Seconds:
     return json.loads(output(*command).splitlines()[-1])
 
 
-def process_seconds(runs: int, *command: object) -> float:
+def process_seconds(runs: int, *command: object, remove: Path | None = None) -> float:
     def once() -> float:
+        if remove:
+            remove.unlink(missing_ok=True)
         start = time.perf_counter()
         output(*command)
         return time.perf_counter() - start
@@ -81,12 +83,15 @@ def time_command(photo: Path, flash: Path, runs: int) -> Seconds:
     result = photo.with_stem("result")
     command = (BUILD / "cli/flashgrain",)
     options = ("--threads", THREADS, "-o")
+    noise = (*command, "noise", photo, *options, result)
     return {
-        "copy": process_seconds(runs, "vips", "copy", photo, result),
+        "copy": process_seconds(runs, "vips", "copy", photo, result, remove=result),
+        "copy over": process_seconds(runs, "vips", "copy", photo, result),
         "read": process_seconds(runs, "vips", "avg", flash),
-        "noise": process_seconds(runs, *command, "noise", photo, *options, result),
+        "noise": process_seconds(runs, *noise, remove=result),
+        "noise over": process_seconds(runs, *noise),
         "denoise": process_seconds(
-            runs, *command, "denoise", photo, "--flash", flash, *options, result
+            runs, *command, "denoise", photo, "--flash", flash, *options, result, remove=result
         ),
         "match": process_seconds(
             runs, *command, "match", photo, *options, result.with_suffix(".txt")
@@ -106,6 +111,7 @@ def time_size(photo: Path, flash: Path, megapixels: float, hosts: list[str]) -> 
         seconds["gegl"] = figures(*library, THREADS, 1, *GEGL_PEERS)
     if small:
         seconds["one thread"] = figures(*library, 1, runs, *JOBS)
+        seconds["alone"] = figures(*library, THREADS, runs, "alone")
     for host in hosts if small else []:
         script = Path(__file__).with_name(f"{host}_timing.py")
         arguments = (script, photo, flash, "--threads", THREADS, "--runs", min(runs, 2))
@@ -116,7 +122,12 @@ def time_size(photo: Path, flash: Path, megapixels: float, hosts: list[str]) -> 
 def own_seconds(seconds: dict[str, Seconds], interface: str, job: str) -> float | None:
     """Less what the interface takes just to move the pixels."""
     baselines = {
-        "command": {"noise": ["copy"], "denoise": ["copy", "read"], "match": ["read"]},
+        "command": {
+            "noise": ["copy"],
+            "noise over": ["copy over"],
+            "denoise": ["copy", "read"],
+            "match": ["read"],
+        },
         "gimp": {
             "noise": ["operation_copy"],
             "denoise": ["plug_in_copy"],
@@ -165,6 +176,16 @@ def print_sizes(sizes: dict[float, dict[str, Seconds]], oidn: float, published: 
     }
     for name, (theirs, job) in peers.items():
         ratio(f"{name}, times as fast", theirs, across("library", job))
+    ratio(
+        "Denoise without a flash frame against Open Image Denoise, times as fast",
+        [oidn * size for size in sizes],
+        across("alone", "alone"),
+    )
+    ratio(
+        "Noise command replacing a file, times the library's time",
+        across("command", "noise over"),
+        across("library", "noise"),
+    )
     whole = [seconds["command"]["noise"] for seconds in sizes.values()]
     ratio("Noise as a whole process, times `vips copy`", whole, across("command", "copy"))
     row("Library's peak memory beyond the images, MB", across("library", "megabytes"))
