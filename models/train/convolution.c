@@ -6,6 +6,7 @@
 #include "common.h"
 #include "kernels/product.h"
 #include "kernels/winograd.h"
+#include "vectorised.h"
 
 #include <string.h>
 
@@ -87,11 +88,8 @@ static inline __attribute__((always_inline)) void spread(const Channels *in, gsi
   out[5 * out_stride] = d;
 }
 
-#ifdef FG_HAVE_X86_BUILDS
-__attribute__((target_clones("avx2", "default")))
-#endif
-static void
-transform_gradient(const FgTile *tile, gsize groups, Channels *points, gsize stride) {
+VECTORISED static void transform_gradient(const FgTile *tile, gsize groups, Channels *points,
+                                          gsize stride) {
   for (gsize group = 0; group < groups; group++) {
     Channels rows[FG_TILE][FG_TILE_READ];
     for (int y = 0; y < FG_TILE; y++)

@@ -5,12 +5,7 @@
 
 #include "common.h"
 #include "kernels/winograd.h"
-
-#ifdef FG_HAVE_X86_BUILDS
-#define VECTORISED __attribute__((target_clones("avx2", "default")))
-#else
-#define VECTORISED
-#endif
+#include "vectorised.h"
 
 static inline float opening(float z) {
   float above = MAX(FG_GATE_SLOPE * z, -1.F);
