@@ -15,7 +15,7 @@ enum { PHOTO_BLOCKS = 4096, MOST_BLOCKS = 3 * PHOTO_BLOCKS, GREY_SAMPLES = 256 }
 /* Past these, a channel is clipped too hard to show its noise. */
 #define DARKEST 0.004F
 #define LIGHTEST 0.97F
-#define LARGEST_SUM 1e3F
+#define LARGEST_ENERGY 1e6F
 #define OPAQUE 0.999F
 /* Far below one 16-bit step. */
 #define LEAST_DEVIATION 2e-6F
@@ -37,16 +37,19 @@ typedef struct {
 } Job;
 
 static gboolean is_usable(const FlashgrainBuffer *tile, int left, int top) {
-  float means[4] = {0}, size = 0;
+  FgQuad sums = {0}, squares = {0};
   for (int y = 0; y < QUARTER; y++) {
-    const float *pixel = fg_buffer_pixel(tile, left, top + y);
-    for (int x = 0; x < QUARTER; x++, pixel += 4) {
-      size += fabsf(pixel[0]) + fabsf(pixel[1]) + fabsf(pixel[2]);
-      for (int c = 0; c < 4; c++)
-        means[c] += pixel[c] * (1.F / (QUARTER * QUARTER));
+    const FgQuad *row = (const FgQuad *)fg_buffer_pixel(tile, left, top + y);
+    FgQuad sum = {0}, square = {0};
+    for (int x = 0; x < QUARTER; x++) {
+      sum += row[x];
+      square += row[x] * row[x];
     }
+    sums += sum;
+    squares += square;
   }
-  gboolean usable = size < LARGEST_SUM && means[3] > OPAQUE;
+  FgQuad means = sums * (1.F / (QUARTER * QUARTER));
+  gboolean usable = squares[0] + squares[1] + squares[2] < LARGEST_ENERGY && means[3] > OPAQUE;
   for (int c = 0; c < 3; c++)
     usable &= means[c] > DARKEST && means[c] < LIGHTEST;
   return usable;

@@ -117,9 +117,12 @@ static double find_residuals(const FgLevels *levels, const FgFlow *flow, const F
 
 static double dot(const float *a, const float *b, int count) {
   double sums[4] = {0};
-  for (int i = 0; i < count; i += 4)
+  int i = 0;
+  for (; i + 4 <= count; i += 4)
     for (int j = 0; j < 4; j++)
-      sums[j] += i + j < count ? a[i + j] * b[i + j] : 0;
+      sums[j] += a[i + j] * b[i + j];
+  for (; i < count; i++)
+    sums[0] += a[i] * b[i];
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
@@ -146,10 +149,11 @@ static gboolean find_slopes(int index, G_GNUC_UNUSED FgWorker *worker, gpointer 
   return TRUE;
 }
 
-/* One Gauss-Newton step, shortened until it helps. Returns the new misfit. */
-static double improve(const FgLevels *levels, const FgFlow *flow, FgLook *look, Work *work) {
+/* One Gauss-Newton step, shortened until it helps. Returns the new misfit, and if that is lower,
+ * leaves the work's residuals at the new look. */
+static double improve(const FgLevels *levels, const FgFlow *flow, FgLook *look, double misfit,
+                      Work *work) {
   int count = PRIORS + 3 * levels->count;
-  double misfit = find_residuals(levels, flow, look, work->moments[0], work->residuals);
   double system[UNKNOWNS][UNKNOWNS + 1];
   fg_parallel(UNKNOWNS, find_slopes, work, &work->run, NULL);
   for (int i = 0; i < UNKNOWNS; i++) {
@@ -182,10 +186,10 @@ double fg_levels_fit(const FgLevels *levels, const FgFlow *flow, FgLook *look, i
   work->flow = flow;
   work->look = look;
   work->run = (FlashgrainRun){.threads = threads};
-  double misfit = INFINITY;
+  double misfit = find_residuals(levels, flow, look, work->moments[0], work->residuals);
   for (int step = 0; step < steps; step++) {
     double before = misfit;
-    if ((misfit = improve(levels, flow, look, work)) > 0.995 * before)
+    if ((misfit = improve(levels, flow, look, misfit, work)) >= 0.995 * before)
       break;
   }
   return misfit;
