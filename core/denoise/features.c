@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define READ_BAND 32
+#define BLUR_BAND 8
 
 static void read_source(FgStage *stage, int y) {
   const FlashgrainSource *source = stage->data;
@@ -35,6 +36,7 @@ FgStage *fg_blur_add(FgStage *frame, int spread) {
                        (FgStage){.produce = fg_frame_kernels(frame->isa)->blur,
                                  .inputs = {fg_input(frame, spread * FG_BLUR_RADIUS)},
                                  .planes = frame->planes,
+                                 .band = BLUR_BAND,
                                  .scratch_per_pixel = 1});
 }
 

@@ -4,5 +4,5 @@ core_sources += files(
 )
 kernel_sources += files(
   '../kernels/combine.c', '../kernels/finish.c', '../kernels/fit.c', '../kernels/frame.c',
-  '../kernels/product.c', '../kernels/veto.c', '../kernels/winograd.c',
+  '../kernels/product.c', '../kernels/resample.c', '../kernels/veto.c', '../kernels/winograd.c',
 )

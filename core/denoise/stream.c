@@ -3,6 +3,7 @@
 #include "denoise/stream.h"
 
 #include "arena.h"
+#include "kernels/winograd.h"
 
 #include <string.h>
 
@@ -127,8 +128,9 @@ static gboolean is_planar(const FgStage *stage) {
 
 /* Zeros on each side of a row, enough for any consumer's reach and last vector. */
 static int padding(const FgStage *stage) {
+  /* Deep in the network, only tiles overhang. */
   if (!is_planar(stage))
-    return 2 * FG_MAX_LANES;
+    return stage->step > 2 ? 2 * FG_TILE : 2 * FG_MAX_LANES;
   return stage->step == MAX_STEP ? 2 * FG_MAX_LANES : 2 * MAX_STEP + FG_MAX_LANES;
 }
 
@@ -147,9 +149,11 @@ static gboolean start_stage(FgStage *stage) {
   if (is_planar(stage))
     stage->left = fg_floor_div(stage->left, FG_MAX_LANES) * FG_MAX_LANES;
   stage->origin = stage->left - padding(stage);
+  int pixels = stage->right + padding(stage) - stage->origin;
   /* An odd number of vectors keeps the planes out of each other's cache sets. */
-  int vectors = fg_ceil_div(stage->right + padding(stage) - stage->origin, FG_MAX_LANES) | 1;
-  stage->plane_stride = (gsize)vectors * FG_MAX_LANES * stage->depth;
+  if (is_planar(stage))
+    pixels = (fg_ceil_div(pixels, FG_MAX_LANES) | 1) * FG_MAX_LANES;
+  stage->plane_stride = (gsize)pixels * stage->depth;
   stage->first_kept = stage->next_row = stage->rect.y;
   for (FgInput *input = stage->inputs; input < stage->inputs + FG_STAGE_INPUTS; input++)
     if (input->stage)

@@ -3,6 +3,7 @@
 #include "denoise/warp.h"
 
 #include "denoise/shrink.h"
+#include "kernels/resample.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,42 +11,7 @@
 /* A piece of a turned frame needs little more than its own area read. */
 #define PIECE_WIDTH 256
 #define PIECE_HEIGHT 32
-#define REACH 2
-
-FgPoint fg_warp_point(const FgWarp *warp, FgPoint point) {
-  if (!warp->nodes)
-    return point;
-  FgPoint at = (point - warp->origin) * (1 / warp->spacing);
-  int column = CLAMP((int)at[0], 0, warp->columns - 2), row = CLAMP((int)at[1], 0, warp->rows - 2);
-  const FgPoint *above = warp->nodes + (gsize)row * warp->columns + column;
-  const FgPoint *below = above + warp->columns;
-  FgPoint left = above[0] + (at[1] - (float)row) * (below[0] - above[0]);
-  FgPoint right = above[1] + (at[1] - (float)row) * (below[1] - above[1]);
-  return left + (at[0] - (float)column) * (right - left);
-}
-
-/* Catmull-Rom. */
-static inline FgQuad cubic_weights(float t) {
-  FgQuad cubic = {-0.5F, 1.5F, -1.5F, 0.5F}, square = {1, -2.5F, 2, -0.5F};
-  return ((cubic * t + square) * t + (FgQuad){-0.5F, 0, 0.5F, 0}) * t + (FgQuad){0, 1, 0, 0};
-}
-
-static inline FgQuad weighted_sum(const FgQuad *values, FgQuad weights) {
-  return (values[0] * weights[0] + values[1] * weights[1]) +
-         (values[2] * weights[2] + values[3] * weights[3]);
-}
-
-/* point is inside the frame, whose padding repeats its edges. */
-static inline FgQuad sample(const FlashgrainBuffer *padded, FgPoint point) {
-  point -= (FgPoint){(float)padded->rect.x + 0.5F, (float)padded->rect.y + 0.5F};
-  gssize x = (int)point[0], y = (int)point[1];
-  FgQuad across = cubic_weights(point[0] - (float)x), rows[4];
-  const float *first = padded->pixels + (y - 1) * padded->stride + 4 * (x - 1);
-  for (gsize row = 0; row < 4; row++)
-    rows[row] = weighted_sum((const FgQuad *)(first + row * padded->stride), across);
-  FgQuad sum = weighted_sum(rows, cubic_weights(point[1] - (float)y));
-  return sum * (sum[3] > 0.5F ? 1 / sum[3] : 0);
-}
+#define REACH FG_RESAMPLE_REACH
 
 static void repeat_edges(const FlashgrainBuffer *padded, FlashgrainRect inside) {
   for (int y = inside.y; y < inside.y + inside.height; y++) {
@@ -99,18 +65,9 @@ static gboolean read_piece(const FgWarped *warped, const FlashgrainBuffer *regio
       return FALSE;
     repeat_edges(&padded, needed);
   }
-  FgPoint start = {(float)needed.x, (float)needed.y};
-  FgPoint end = start + (FgPoint){(float)needed.width, (float)needed.height};
-  for (int y = piece.y; y < piece.y + piece.height; y++) {
-    FgQuad *out = (FgQuad *)fg_buffer_pixel(region, piece.x, y);
-    for (int x = 0; x < piece.width; x++) {
-      FgPoint at = *points++;
-      gboolean inside = at[0] >= start[0] && at[0] < end[0] && at[1] >= start[1] && at[1] < end[1];
-      out[x] = (FgQuad){0};
-      if (inside)
-        out[x] = sample(&padded, at);
-    }
-  }
+  for (int y = piece.y; y < piece.y + piece.height; y++, points += piece.width)
+    fg_resample_kernels(fg_isa())->sample(&padded, points, piece.width,
+                                          (FgQuad *)fg_buffer_pixel(region, piece.x, y));
   return TRUE;
 }
 

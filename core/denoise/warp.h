@@ -19,7 +19,17 @@ typedef struct {
   float magnification; /* the flash frame's pixels to one of the photo's */
 } FgWarp;
 
-FgPoint fg_warp_point(const FgWarp *warp, FgPoint point);
+static inline FgPoint fg_warp_point(const FgWarp *warp, FgPoint point) {
+  if (!warp->nodes)
+    return point;
+  FgPoint at = (point - warp->origin) * (1 / warp->spacing);
+  int column = CLAMP((int)at[0], 0, warp->columns - 2), row = CLAMP((int)at[1], 0, warp->rows - 2);
+  const FgPoint *above = warp->nodes + (gsize)row * warp->columns + column;
+  const FgPoint *below = above + warp->columns;
+  FgPoint left = above[0] + (at[1] - (float)row) * (below[0] - above[0]);
+  FgPoint right = above[1] + (at[1] - (float)row) * (below[1] - above[1]);
+  return left + (at[0] - (float)column) * (right - left);
+}
 
 /* For one thread at a time. */
 typedef struct {

@@ -65,24 +65,28 @@ FG_INLINE vec gaussian(const float *const taps[], gssize offset) {
   return sum;
 }
 
-static void blur(FgStage *stage, int y) {
+static void blur_row(FgStage *stage, gsize plane, int y) {
   const FgStage *in = stage->inputs[0].stage;
   int spread = stage->inputs[0].before / FG_BLUR_RADIUS, width = stage->right - stage->left;
   float *column_sums = stage->scratch + FG_MAX_LANES;
   const float *rows[2 * FG_BLUR_RADIUS + 1], *columns[2 * FG_BLUR_RADIUS + 1];
   for (int i = 0; i <= 2 * FG_BLUR_RADIUS; i++) {
     int offset = (i - FG_BLUR_RADIUS) * spread;
-    rows[i] = fg_stage_at(in, stage->left, y + offset);
+    rows[i] = fg_stage_at(in, stage->left, y + offset) + plane * in->plane_stride;
     columns[i] = column_sums + offset;
   }
-  for (int plane = 0; plane < stage->planes; plane++) {
-    gssize from = (gssize)(plane * in->plane_stride);
-    for (int x = -FG_MAX_LANES; x < width + 2 * FG_MAX_LANES; x += FG_LANES)
-      vec_store(column_sums + x, gaussian(rows, from + x));
-    float *out = fg_stage_out(stage, stage->left, y) + plane * stage->plane_stride;
-    for (int x = 0; x < width; x += FG_LANES)
-      vec_store(out + x, gaussian(columns, x));
-  }
+  for (int x = -FG_MAX_LANES; x < width + 2 * FG_MAX_LANES; x += FG_LANES)
+    vec_store(column_sums + x, gaussian(rows, x));
+  float *out = fg_stage_out(stage, stage->left, y) + plane * stage->plane_stride;
+  for (int x = 0; x < width; x += FG_LANES)
+    vec_store(out + x, gaussian(columns, x));
+}
+
+/* One plane at a time, whose rows stay in cache for the whole band. */
+static void blur(FgStage *stage, int y) {
+  for (int plane = 0; plane < stage->planes; plane++)
+    for (int row = y; row < y + stage->band; row++)
+      blur_row(stage, plane, row);
 }
 
 typedef struct {
