@@ -84,6 +84,14 @@ def test_texture_below_the_noise_comes_back():
     assert kept(denoise(photo, None)[0]) < 0.5
 
 
+@pytest.mark.parametrize("flash", [FLASH, None], ids=["guided", "alone"])
+def test_the_coarse_grain_of_a_pushed_photo_is_not_taken_for_texture(flash):
+    colour = np.dstack([texture(seed, 1.1) for seed in (5, 6, 7)])
+    grain = CODE * (20 * texture(4, 0.6)[..., None] + 16 * colour)
+    result, _ = denoise((AMBIENT + grain).clip(0, 1).astype(np.float32), flash)
+    assert rms(result - AMBIENT) < 0.33 * rms(grain)
+
+
 def test_a_flat_sky_has_no_seam():
     sky = np.broadcast_to(np.float32([0.35, 0.5, 0.8]), (200, 400, 3))
     result, _ = denoise(noisy(sky), sky, align=False)

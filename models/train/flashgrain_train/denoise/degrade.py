@@ -59,7 +59,8 @@ def processed(rng: Generator, clean: Tensor) -> Tensor:
     chroma = _grain(rng, size, 3, optics.log_uniform(rng, 0.5, 2.2), rng.uniform(0, 1.5))
     chroma *= torch.tensor([1.0, rng.uniform(0.4, 0.9), rng.uniform(0.9, 1.4)])[:, None, None]
     grain = luma + chroma * optics.log_uniform(rng, 0.25, 1.5)
-    level = optics.log_uniform(rng, 1.3, 15) / 255 / grain.std()
+    pushed = rng.random() < 0.3
+    level = optics.log_uniform(rng, *((12, 36) if pushed else (1.3, 15))) / 255 / grain.std()
     noisy = clean + grain * level * _tone_dependence(rng, clean)
     return optics.jpeg(rng, noisy, 60) if rng.random() < 0.75 else optics.quantise(noisy)
 

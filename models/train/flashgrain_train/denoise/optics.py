@@ -76,6 +76,14 @@ def displace(rng: Generator, image: Tensor) -> Tensor:
     return F.grid_sample(image[None], grid[None], "bicubic", "reflection", align_corners=True)[0]
 
 
+def turn_and_squeeze(rng: Generator, image: Tensor) -> Tensor:
+    angle = rng.uniform(0, 2 * math.pi) if rng.random() < 0.5 else rng.normal(0, 0.12)
+    cos, sin = math.cos(angle), math.sin(angle)
+    matrix = np.exp(rng.uniform(0, 0.3, (2, 1))) * [[cos, -sin, 0], [sin, cos, 0]]
+    grid = F.affine_grid(torch.from_numpy(matrix).float()[None], [1, *image.shape], False)
+    return F.grid_sample(image[None], grid, "bicubic", "reflection", align_corners=False)[0]
+
+
 def shadows(rng: Generator, size: int, hardness: float) -> Tensor:
     edge = (smooth_field(rng, size, int(rng.integers(3, 10))) - rng.uniform(0.2, 1.2)) * hardness
     return 1 - rng.uniform(0.15, 0.75) * torch.sigmoid(edge)

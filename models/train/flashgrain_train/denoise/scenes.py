@@ -17,11 +17,11 @@ Noise = Callable[[Generator, Tensor], Tensor]
 
 # How often each kind of noise is drawn, without a flash frame and with one.
 SHARES = {
-    "gaussian": (0.59, 0.61),
-    "camera": (0.06, 0.05),
-    "processed": (0.14, 0.04),
-    "raw": (0.10, 0.26),
-    "real": (0.09, 0.02),
+    "gaussian": (0.62, 0.62),
+    "camera": (0.07, 0.05),
+    "processed": (0.13, 0.08),
+    "raw": (0.08, 0.21),
+    "real": (0.08, 0.02),
     "none": (0.02, 0.02),
 }
 NOISES: dict[str, Noise] = {
@@ -34,7 +34,7 @@ UNBOUNDED_SHARES = {"gaussian": 0.02, "raw": 0.08, "none": 0.25}
 DARK_SHARES = {"camera": 0.6, "processed": 0.15, "raw": 0.08, "none": 0.2}
 ENLARGED_SHARES = {"gaussian": 0.15, "raw": 0.15}
 MONOCHROME_SHARE = 0.025
-LEAVES_SHARE = 0.12
+LEAVES_SHARE = 0.08
 CROP_CANDIDATES = 5
 
 
@@ -75,6 +75,13 @@ def _source(rng: Generator, images: list[Pixels], enlarge: bool) -> Tensor:
     crop = _turned(rng, crops[optics.favour_detail(rng, [crop[:3] / 255 for crop in crops])])
     if enlarge:
         crop = optics.resize(crop, SCENE, "bicubic")
+    # There are few photos, and a network that sees them unchanged learns them by heart.
+    if rng.random() < 0.6:
+        crop = optics.turn_and_squeeze(rng, crop)
+    if rng.random() < 0.4:
+        crop = torch.lerp(crop.mean(), crop, optics.log_uniform(rng, 1, 1.8))
+    if len(crop) == 3 and rng.random() < 0.1:
+        crop = 1 - crop
     if rng.random() < 0.3:
         crop = crop.unflatten(0, (-1, 3))[:, rng.permutation(3)].flatten(0, 1)
     return (optics.recolour(rng, crop) if rng.random() < 0.6 else crop).clamp(0, 1)
@@ -96,11 +103,14 @@ def _lit_pair(rng: Generator, images: Images, enlarge: bool, guided: bool) -> tu
         palette, texture = (_source(rng, images.photos, False) for _ in range(2))
         ambient, flash = leaves.lit_pair(rng, palette, texture)
         return ambient, optics.relight(rng, flash, 0.25, 0.08)
-    if rng.random() < (0.5 if guided else 0.25):
+    if rng.random() < (0.55 if guided else 0.28):
         ambient, flash = _source(rng, images.flash_pairs, enlarge).split(3)
         if guided and rng.random() < 0.15:
             flash = flash * optics.shadows(rng, SCENE, optics.log_uniform(rng, 30, 300))
-        return (flash, ambient) if rng.random() < 0.2 else (ambient, flash)
+        if rng.random() < 0.2:
+            ambient, flash = flash, ambient
+        # These pairs were shot in the dark, but a flash usually adds to the light that is there.
+        return ambient, torch.lerp(flash, ambient, max(0, rng.uniform(-0.7, 0.6)))
     ambient = surface = _source(rng, images.photos, enlarge)
     if rng.random() < 0.4:
         ambient = ambient * optics.shadows(rng, SCENE, optics.log_uniform(rng, 2, 25))

@@ -24,8 +24,8 @@ EARLY_STEPS, EARLY_BOOST = 9000, 2.6
 DECAYING_SHARE = 0.8
 LARGE_PATCH_SHARE = 0.5
 # A shift of a whole patch's colour shows more than its share of the error. Weighing it more
-# makes the gradient noisy, so only the last, short steps do.
-CAST_WEIGHT, CAST_SHARE = 5, 0.06
+# makes the gradient noisy, so the weight rises only as the last steps get short.
+CAST_WEIGHT, CAST_SHARE = 7, 0.18
 STEPS_PER_SCENE = 4
 BATCH_PIXELS = 65536
 SAVE_EVERY = 250
@@ -99,9 +99,9 @@ def train(
     run.mkdir(parents=True, exist_ok=True)
     total, started = 0.0, time.monotonic()
     for step in range(first, steps):
-        side = 96 if step > steps * (1 - LARGE_PATCH_SHARE) else 64
+        side = 96 if start_from or step > steps * (1 - LARGE_PATCH_SHARE) else 64
         boost = 1 if start_from else EARLY_BOOST ** max(0, 1 - step / EARLY_STEPS)
-        cast_weight = CAST_WEIGHT if step > steps * (1 - CAST_SHARE) else 0
+        cast_weight = CAST_WEIGHT * max(0, 1 - (1 - step / steps) / CAST_SHARE)
         batch = batches.at(step, side)
         total += learn(network, optimiser, batch, boost * pace(step, steps), cast_weight)
         for mean, weight in zip(average.parameters(), network.parameters(), strict=True):
@@ -124,7 +124,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="holds photos, flash/train and noise/train")
     parser.add_argument("role", choices=model.INPUTS, help="with a flash frame, or without")
     parser.add_argument("--runs", type=Path, default=core.CHECKOUT / "models/train/runs")
-    parser.add_argument("--steps", type=int, default=33000)
+    parser.add_argument("--steps", type=int, default=73000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--start-from", type=Path, help="a weights file to train further")
     train(**vars(parser.parse_args()))
