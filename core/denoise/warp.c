@@ -65,9 +65,9 @@ static gboolean read_piece(const FgWarped *warped, const FlashgrainBuffer *regio
       return FALSE;
     repeat_edges(&padded, needed);
   }
+  const FgResampleKernels *kernels = fg_resample_kernels(fg_isa());
   for (int y = piece.y; y < piece.y + piece.height; y++, points += piece.width)
-    fg_resample_kernels(fg_isa())->sample(&padded, points, piece.width,
-                                          (FgQuad *)fg_buffer_pixel(region, piece.x, y));
+    kernels->sample(&padded, points, piece.width, (FgQuad *)fg_buffer_pixel(region, piece.x, y));
   return TRUE;
 }
 
