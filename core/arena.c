@@ -4,6 +4,8 @@
 
 #include "common.h"
 
+#include <string.h>
+
 /* AddressSanitizer finds overruns only between pieces that come from the heap. */
 #if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
 #define MAPS_PAGES
@@ -19,6 +21,7 @@ typedef struct {
 
 struct FgArena {
   GArray *blocks;
+  guint current, dirty; /* the block in use, and how many were used before a rewind */
 };
 
 static gsize round_up(gsize size, gsize unit) {
@@ -54,7 +57,7 @@ static void free_block(gpointer data) {
 #endif
 
 FgArena *fg_arena_new(void) {
-  FgArena *arena = g_atomic_rc_box_new(FgArena);
+  FgArena *arena = g_atomic_rc_box_new0(FgArena);
   arena->blocks = g_array_new(FALSE, FALSE, sizeof(Block));
   g_array_set_clear_func(arena->blocks, free_block);
   return arena;
@@ -72,18 +75,35 @@ void fg_arena_unref(FgArena *arena) {
   g_atomic_rc_box_release_full(arena, clear_arena);
 }
 
-gpointer fg_arena_take(FgArena *arena, gsize size) {
-  GArray *blocks = arena->blocks;
-  Block *last = blocks->len ? &g_array_index(blocks, Block, blocks->len - 1) : NULL;
-  if (!last || last->used + size > last->size) {
-    Block block = new_block(size);
-    if (!block.start)
-      return NULL;
-    g_array_append_val(blocks, block);
-    last = &g_array_index(blocks, Block, blocks->len - 1);
+void fg_arena_rewind(FgArena *arena) {
+#ifndef MAPS_PAGES
+  g_array_set_size(arena->blocks, 0);
+#endif
+  arena->current = 0;
+  arena->dirty = arena->blocks->len;
+  for (guint i = 0; i < arena->dirty; i++)
+    g_array_index(arena->blocks, Block, i).used = 0;
+}
+
+static Block *block_with_room(FgArena *arena, gsize size) {
+  for (; arena->current < arena->blocks->len; arena->current++) {
+    Block *block = &g_array_index(arena->blocks, Block, arena->current);
+    if (block->used + size <= block->size)
+      return block;
   }
-  gpointer piece = last->start + last->used;
+  Block block = new_block(size);
+  if (!block.start)
+    return NULL;
+  g_array_append_val(arena->blocks, block);
+  return &g_array_index(arena->blocks, Block, arena->current);
+}
+
+gpointer fg_arena_take(FgArena *arena, gsize size) {
+  Block *block = block_with_room(arena, size);
+  if (!block)
+    return NULL;
+  gpointer piece = block->start + block->used;
   /* An odd number of lines keeps pieces of one size out of each other's cache sets. */
-  last->used += round_up(size, CACHE_LINE) | CACHE_LINE;
-  return piece;
+  block->used += round_up(size, CACHE_LINE) | CACHE_LINE;
+  return arena->current < arena->dirty ? memset(piece, 0, size) : piece;
 }

@@ -18,4 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FgArena, fg_arena_unref)
 /* Zeros, aligned for any vector, or NULL if memory ran out. For one thread at a time. */
 gpointer fg_arena_take(FgArena *arena, gsize size);
 
+/* Takes every piece back, to give it out again. That is much quicker than getting new pages. */
+void fg_arena_rewind(FgArena *arena);
+
 #endif

@@ -26,6 +26,7 @@ struct FgWorker {
   double task_done;
   gpointer scratch;
   gsize scratch_size;
+  FgArena *arena;
 };
 
 gboolean fg_worker_advance(FgWorker *worker, double share) {
@@ -56,6 +57,13 @@ gpointer fg_worker_scratch(FgWorker *worker, gsize size) {
   return worker->scratch;
 }
 
+FgArena *fg_worker_arena(FgWorker *worker) {
+  if (!worker->arena)
+    worker->arena = fg_arena_new();
+  fg_arena_rewind(worker->arena);
+  return worker->arena;
+}
+
 static int take_task(Job *job) {
   g_mutex_lock(&job->mutex);
   int task = job->next_task++;
@@ -77,6 +85,7 @@ static gpointer work(gpointer data) {
     proceed = fg_worker_advance(worker, MAX(1 - worker->task_done, 0));
   }
   fg_free(worker->scratch);
+  g_clear_pointer(&worker->arena, fg_arena_unref);
   return NULL;
 }
 

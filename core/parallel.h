@@ -5,6 +5,7 @@
 #ifndef FG_PARALLEL_H
 #define FG_PARALLEL_H
 
+#include "arena.h"
 #include "flashgrain.h"
 
 typedef struct FgWorker FgWorker;
@@ -22,6 +23,9 @@ gboolean fg_worker_advance(FgWorker *worker, double share);
 /* At least size bytes, aligned for any vector and kept between this thread's tasks
  * while size does not grow. Zero at first. NULL if memory ran out. */
 gpointer fg_worker_scratch(FgWorker *worker, gsize size);
+
+/* This thread's arena, rewound. */
+FgArena *fg_worker_arena(FgWorker *worker);
 
 /* A run whose progress covers from..to of its parent's, for one step among several. */
 typedef struct {

@@ -4,6 +4,7 @@
 
 #include "arena.h"
 #include "colour/codes.h"
+#include "common.h"
 
 #include <string.h>
 
@@ -132,7 +133,6 @@ static guint8 *locate(const Raster *raster, int x, int y, gssize *step) {
        ? FOR_BANDS(func, DEPTH_16, layout_bands(layout), __VA_ARGS__)                              \
        : FOR_BANDS(func, DEPTH_FLOAT, layout_bands(layout), __VA_ARGS__))
 
-typedef float Floats __attribute__((vector_size(16), aligned(4), may_alias));
 typedef int Integers __attribute__((vector_size(16)));
 
 SPECIALISED int white(Depth depth) {
@@ -140,35 +140,35 @@ SPECIALISED int white(Depth depth) {
 }
 
 SPECIALISED void unpack(Depth depth, int bands, const guint8 *stored, gssize step, int count,
-                        Floats *pixels) {
+                        FgQuad *pixels) {
   const int green = bands > 2 ? 1 : 0, blue = 2 * green, alpha = bands - 1;
 #define GATHER(samples, opaque)                                                                    \
   { (samples)[0], (samples)[green], (samples)[blue], bands % 2 ? (opaque) : (samples)[alpha] }
   for (int i = 0; i < count; i++) {
     const guint8 *pixel = stored + i * step;
     if (depth == DEPTH_FLOAT) {
-      pixels[i] = (Floats)GATHER((const float *)pixel, 1);
+      pixels[i] = (FgQuad)GATHER((const float *)pixel, 1);
     } else {
       const Integers codes = depth == DEPTH_8
                                  ? (Integers)GATHER(pixel, white(depth))
                                  : (Integers)GATHER((const guint16 *)pixel, white(depth));
-      pixels[i] = __builtin_convertvector(codes, Floats) / (float)white(depth);
+      pixels[i] = __builtin_convertvector(codes, FgQuad) / (float)white(depth);
     }
   }
 #undef GATHER
 }
 
 /* Rounds and clips without a branch. NaN becomes 0. */
-SPECIALISED Integers quantise(Depth depth, Floats pixel) {
-  const Floats inside = (Floats)((Integers)pixel & (pixel > 0) & (pixel < 1));
+SPECIALISED Integers quantise(Depth depth, FgQuad pixel) {
+  const FgQuad inside = (FgQuad)((Integers)pixel & (pixel > 0) & (pixel < 1));
   return __builtin_convertvector(inside * (float)white(depth) + 0.5F, Integers) |
          ((pixel >= 1) & white(depth));
 }
 
 SPECIALISED void pack(Depth depth, int bands, guint8 *stored, gssize step, int count,
-                      const Floats *pixels) {
+                      const FgQuad *pixels) {
   for (int i = 0; i < count; i++) {
-    const Floats pixel = pixels[i];
+    const FgQuad pixel = pixels[i];
     const Integers codes = quantise(depth, pixel);
     for (int band = 0; band < bands; band++) {
       const int lane = bands == 2 ? 3 * band : band;
@@ -192,7 +192,7 @@ void raster_get(const Raster *raster, int x, int y, int count, float *pixels) {
   const int done =
       suits_kernels(raster, step) ? raster->kernels->to_floats(stored, pixels, count) : 0;
   FOR_LAYOUT(unpack, &raster->layout, stored + done * step, step, count - done,
-             (Floats *)pixels + done);
+             (FgQuad *)pixels + done);
 }
 
 void raster_put(Raster *raster, int x, int y, int count, const float *pixels) {
@@ -201,5 +201,5 @@ void raster_put(Raster *raster, int x, int y, int count, const float *pixels) {
   const int done =
       suits_kernels(raster, step) ? raster->kernels->from_floats(pixels, stored, count) : 0;
   FOR_LAYOUT(pack, &raster->layout, stored + done * step, step, count - done,
-             (const Floats *)pixels + done);
+             (const FgQuad *)pixels + done);
 }

@@ -112,7 +112,7 @@ static gboolean render_tile(int task, FgWorker *worker, gpointer data) {
                                      render->flash ? &flash : NULL);
   FlashgrainBuffer band = {.stride = 4 * (gsize)tile.width, .rect = tile};
   band.pixels = fg_worker_scratch(worker, sizeof(float) * band.stride * WRITE_BAND);
-  if (!band.pixels || !fg_stream_start(stream, tile))
+  if (!band.pixels || !fg_stream_start(stream, tile, fg_worker_arena(worker)))
     return FALSE;
   for (; band.rect.y < tile.y + tile.height; band.rect.y += WRITE_BAND) {
     band.rect.height = MIN(WRITE_BAND, tile.y + tile.height - band.rect.y);

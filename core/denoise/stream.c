@@ -2,7 +2,6 @@
 
 #include "denoise/stream.h"
 
-#include "arena.h"
 #include "kernels/winograd.h"
 
 #include <string.h>
@@ -15,7 +14,7 @@ struct FgStream {
   FlashgrainRect bounds;
   GPtrArray *stages;
   FgInput result;
-  FgArena *memory;
+  FgArena *memory; /* borrowed */
   float *scratch;
 };
 
@@ -58,13 +57,11 @@ FgStream *fg_stream_new(FgIsa isa, FlashgrainRect bounds, int grain) {
   stream->isa = isa;
   stream->bounds = pixels_of(cells_covering(bounds, grain), grain);
   stream->stages = g_ptr_array_new_with_free_func(free_stage);
-  stream->memory = fg_arena_new();
   return stream;
 }
 
 void fg_stream_free(FgStream *stream) {
   g_ptr_array_unref(stream->stages);
-  fg_arena_unref(stream->memory);
   g_free(stream);
 }
 
@@ -163,7 +160,8 @@ static gboolean start_stage(FgStage *stage) {
   return stage->rows && stage->zeros;
 }
 
-gboolean fg_stream_start(FgStream *stream, FlashgrainRect region) {
+gboolean fg_stream_start(FgStream *stream, FlashgrainRect region, FgArena *memory) {
+  stream->memory = memory;
   lay_out(stream, region, TRUE);
   attach(&stream->result);
   gsize scratch = 0;

@@ -7,6 +7,7 @@
 #ifndef FG_STREAM_H
 #define FG_STREAM_H
 
+#include "arena.h"
 #include "common.h"
 #include "kernels/isa.h"
 
@@ -91,8 +92,8 @@ FgStage *fg_stream_add(FgStream *stream, FgStage stage);
 /* How far past a region the stream can read, whatever the region. */
 int fg_stream_margin(FgStream *stream);
 
-/* Once for a stream. Both return FALSE if memory ran out. */
-gboolean fg_stream_start(FgStream *stream, FlashgrainRect region);
+/* Once for a stream, whose rows then come from memory. Both return FALSE if that ran out. */
+gboolean fg_stream_start(FgStream *stream, FlashgrainRect region, FgArena *memory);
 /* Makes these rows of the result readable, and drops those above. */
 gboolean fg_stream_pull(FgStream *stream, int y, int height);
 

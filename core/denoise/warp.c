@@ -11,17 +11,16 @@
 /* A piece of a turned frame needs little more than its own area read. */
 #define PIECE_WIDTH 256
 #define PIECE_HEIGHT 32
-#define REACH FG_RESAMPLE_REACH
 
 static void repeat_edges(const FlashgrainBuffer *padded, FlashgrainRect inside) {
   for (int y = inside.y; y < inside.y + inside.height; y++) {
     FgQuad *row = (FgQuad *)fg_buffer_pixel(padded, inside.x, y);
-    for (int i = 1; i <= REACH; i++) {
+    for (int i = 1; i <= FG_RESAMPLE_REACH; i++) {
       row[-i] = row[0];
       row[inside.width - 1 + i] = row[inside.width - 1];
     }
   }
-  for (int i = 1; i <= REACH; i++)
+  for (int i = 1; i <= FG_RESAMPLE_REACH; i++)
     for (int bottom = 0; bottom < 2; bottom++) {
       int edge = inside.y + bottom * (inside.height - 1);
       memcpy(fg_buffer_pixel(padded, padded->rect.x, edge + (bottom ? i : -i)),
@@ -45,7 +44,7 @@ static FlashgrainRect locate(const FgWarped *warped, int factor, FlashgrainRect 
     }
   int x = (int)MAX(least[0], -1e9F), y = (int)MAX(least[1], -1e9F);
   FlashgrainRect span = {x, y, (int)MIN(most[0], 1e9F) - x + 1, (int)MIN(most[1], 1e9F) - y + 1};
-  return fg_rect_intersect(fg_rect_grow(span, REACH + 1), bounds);
+  return fg_rect_intersect(fg_rect_grow(span, FG_RESAMPLE_REACH + 1), bounds);
 }
 
 static gboolean read_piece(const FgWarped *warped, const FlashgrainBuffer *region,
@@ -54,7 +53,7 @@ static gboolean read_piece(const FgWarped *warped, const FlashgrainBuffer *regio
   int factor = MAX((int)(shrinking + 0.3), 1);
   FlashgrainRect bounds = fg_shrunk_bounds(warped->flash->bounds, factor);
   FlashgrainRect needed = locate(warped, factor, piece, bounds, points);
-  FlashgrainBuffer padded = {.rect = fg_rect_grow(needed, REACH)};
+  FlashgrainBuffer padded = {.rect = fg_rect_grow(needed, FG_RESAMPLE_REACH)};
   padded.stride = 4 * (gsize)padded.rect.width;
   g_autofree float *pixels = padded.pixels = g_try_new(float, padded.stride *padded.rect.height);
   if (!pixels)

@@ -115,17 +115,40 @@ static void transform_output(const FgConvolution *convolution, const FgTile *til
   }
 }
 
+/* One of FG_TILE_POINTS slices of each row. */
+FG_INLINE void prefetch_slice(const float *const *rows, int count, gsize start, gsize length,
+                              gsize slice) {
+  gsize lines = length / FG_MAX_LANES, end = lines * (slice + 1) / FG_TILE_POINTS;
+  for (gsize line = lines * slice / FG_TILE_POINTS; line < end; line++)
+    FG_UNROLL (row, count)
+      __builtin_prefetch(rows[row] + start + line * FG_MAX_LANES, 0, 2);
+}
+
+/* The products leave memory idle, so it fetches this batch's outputs and the next one's inputs. */
+FG_INLINE void prefetch(const FgConvolution *convolution, const FgTile *first, gsize count,
+                        gsize point) {
+  gsize inputs = count * FG_TILE * convolution->inputs;
+  gsize outputs = count * FG_TILE * convolution->outputs;
+  prefetch_slice((const float *const *)first->out, FG_TILE, 0, outputs, point);
+  if (first->add[0])
+    prefetch_slice(first->add, FG_TILE, 0, outputs, point);
+  if (count == FG_TILE_BATCH)
+    prefetch_slice(first->in, FG_TILE_READ, inputs, inputs, point);
+}
+
 static void convolve(const FgConvolution *convolution, const FgTile *tiles, int count,
                      float *scratch) {
   int inputs = convolution->inputs, outputs = convolution->outputs;
   gsize stride = fg_point_stride(MAX(inputs, outputs));
   transform_inputs(tiles, count, inputs, scratch + stride, stride);
   /* Each product overwrites the inputs of the one before, which are still in cache. */
-  for (gsize point = 0; point < FG_TILE_POINTS; point++)
+  for (gsize point = 0; point < FG_TILE_POINTS; point++) {
+    prefetch(convolution, tiles, count, point);
     FG_BUILD(fg_product_kernels)
         .multiply(&(FgProduct){count, inputs, outputs, scratch + (point + 1) * stride, inputs, 1,
                                convolution->weights + point * inputs * outputs,
                                scratch + point * stride, FALSE});
+  }
   for (gssize i = 0; i < count; i++)
     transform_output(convolution, &tiles[i], scratch + i * outputs, stride);
 }

@@ -16,7 +16,8 @@ FLASHGRAIN_API gboolean bridge_consistent_flash(const FlashgrainBuffer *photo,
   FlashgrainSource sources[] = {flashgrain_buffer_source(photo), flashgrain_buffer_source(flash)};
   g_autoptr(FgStream) stream = fg_stream_new(fg_isa(), rect, 1);
   const FgStage *fit = fg_features_add(stream, &sources[0], &sources[1]).consistent;
-  if (!fg_stream_start(stream, rect))
+  g_autoptr(FgArena) memory = fg_arena_new();
+  if (!fg_stream_start(stream, rect, memory))
     return FALSE;
   for (int y = 0; y < rect.height; y++) {
     if (!fg_stream_pull(stream, rect.y + y, 1))

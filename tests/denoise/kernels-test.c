@@ -115,7 +115,8 @@ static GArray *feature_planes(FgIsa isa, const Picture *photo, const Picture *fl
   FgFeatures features = fg_features_add(stream, &photo->source, &flash->source);
   const FgStage *last = fit ? features.consistent : fg_blur_add(features.detail, 1);
   GArray *values = g_array_new(FALSE, FALSE, sizeof(float));
-  g_assert_true(fg_stream_start(stream, rect));
+  g_autoptr(FgArena) memory = fg_arena_new();
+  g_assert_true(fg_stream_start(stream, rect, memory));
   for (int y = rect.y; y < rect.y + rect.height; y++) {
     g_assert_true(fg_stream_pull(stream, y, 1));
     for (int plane = 0; plane < last->planes; plane++)
