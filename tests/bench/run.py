@@ -14,6 +14,8 @@ import re
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -23,6 +25,7 @@ BUILD = Path(os.environ.get("FLASHGRAIN_BUILD", CHECKOUT / "build"))
 JOBS = ("noise", "denoise", "match")
 GEGL_PEERS = ("gegl:noise-rgb", "gegl:noise-reduction")
 THREADS = 2
+TURNS = 3
 # The hosts hold several float copies of an image.
 LARGEST_IN_HOSTS = 24
 # On a large linear buffer GEGL slows down tenfold, which would flatter us.
@@ -99,24 +102,34 @@ def time_command(photo: Path, flash: Path, runs: int) -> Seconds:
     }
 
 
-def time_size(photo: Path, flash: Path, megapixels: float, hosts: list[str]) -> dict[str, Seconds]:
-    runs = 7 if megapixels < 1 else 3 if megapixels < 10 else 2 if megapixels < 100 else 1
-    library = (BUILD / "tests/bench/library-timing", photo, flash)
+def time_size(
+    photo: Path, flash: Path, megapixels: float, hosts: list[str], oidn: Path
+) -> dict[str, Seconds]:
+    """A shared machine's speed drifts, so all that is compared takes turns."""
+    runs = 5 if megapixels < 1 else 2 if megapixels < 10 else 1
+    library = partial(figures, BUILD / "tests/bench/library-timing", photo, flash)
     small = megapixels <= LARGEST_IN_HOSTS
-    seconds = {
-        "library": figures(*library, THREADS, runs, *JOBS),
-        "command": time_command(photo, flash, runs),
+    timers: dict[str, Callable[[], Seconds]] = {
+        "oidn": lambda: {"denoise": megapixels * oidn_seconds_per_megapixel(oidn)},
+        "library": partial(library, THREADS, runs, *JOBS),
+        "command": partial(time_command, photo, flash, runs),
     }
     if megapixels <= LARGEST_FOR_GEGL:
-        seconds["gegl"] = figures(*library, THREADS, 1, *GEGL_PEERS)
+        timers["gegl"] = partial(library, THREADS, 1, *GEGL_PEERS)
     if small:
-        seconds["one thread"] = figures(*library, 1, runs, *JOBS)
-        seconds["alone"] = figures(*library, THREADS, runs, "alone")
+        timers["one thread"] = partial(library, 1, runs, *JOBS)
+        timers["alone"] = partial(library, THREADS, runs, "alone")
     for host in hosts if small else []:
         script = Path(__file__).with_name(f"{host}_timing.py")
-        arguments = (script, photo, flash, "--threads", THREADS, "--runs", min(runs, 2))
-        seconds[host] = figures(CHECKOUT / "scripts/with-hosts", "python3", *arguments)
-    return seconds
+        arguments = (script, photo, flash, "--threads", THREADS, "--runs", 1)
+        timers[host] = partial(figures, CHECKOUT / "scripts/with-hosts", "python3", *arguments)
+    turns = [
+        {name: timer() for name, timer in timers.items()} for _ in range(TURNS if small else 1)
+    ]
+    return {
+        name: {job: min(turn[name][job] for turn in turns) for job in turns[0][name]}
+        for name in timers
+    }
 
 
 def own_seconds(seconds: dict[str, Seconds], interface: str, job: str) -> float | None:
@@ -138,10 +151,11 @@ def own_seconds(seconds: dict[str, Seconds], interface: str, job: str) -> float 
     times = seconds.get(interface, {})
     if job not in times:
         return None
-    return times[job] - sum(times[name] for name in baselines.get(interface, {}).get(job, []))
+    own = times[job] - sum(times[name] for name in baselines.get(interface, {}).get(job, []))
+    return own if own > 0 else None
 
 
-def print_sizes(sizes: dict[float, dict[str, Seconds]], oidn: float, published: float) -> None:
+def print_sizes(sizes: dict[float, dict[str, Seconds]], published: float) -> None:
     def row(name: str, values: list[float | None]) -> None:
         print("|", name, "|", " | ".join("" if v is None else f"{v:.3g}" for v in values), "|")
 
@@ -168,19 +182,19 @@ def print_sizes(sizes: dict[float, dict[str, Seconds]], oidn: float, published: 
                     across(interface, job),
                     across("library", job),
                 )
+    ours, oidn = across("library", "denoise"), across("oidn", "denoise")
     peers = {
-        "Denoise against Open Image Denoise": ([oidn * size for size in sizes], "denoise"),
-        "Denoise against Oh et al. in PyTorch": ([published * size for size in sizes], "denoise"),
-        "Denoise against `gegl:noise-reduction`": (across("gegl", GEGL_PEERS[1]), "denoise"),
-        "Noise against `gegl:noise-rgb`": (across("gegl", GEGL_PEERS[0]), "noise"),
+        "Denoise against Open Image Denoise": (oidn, ours),
+        "Denoise without a flash frame against the same": (oidn, across("alone", "alone")),
+        "Denoise against Oh et al. in PyTorch": ([published * size for size in sizes], ours),
+        "Denoise against `gegl:noise-reduction`": (across("gegl", GEGL_PEERS[1]), ours),
+        "Noise against `gegl:noise-rgb`": (
+            across("gegl", GEGL_PEERS[0]),
+            across("library", "noise"),
+        ),
     }
-    for name, (theirs, job) in peers.items():
-        ratio(f"{name}, times as fast", theirs, across("library", job))
-    ratio(
-        "Denoise without a flash frame against Open Image Denoise, times as fast",
-        [oidn * size for size in sizes],
-        across("alone", "alone"),
-    )
+    for name, pair in peers.items():
+        ratio(f"{name}, times as fast", *pair)
     ratio(
         "Noise command replacing a file, times the library's time",
         across("command", "noise over"),
@@ -208,8 +222,8 @@ def main() -> None:
     output("ninja", "-C", BUILD, "cli/flashgrain", *timers)
 
     kernels = figures(BUILD / timers[0])
-    oidn, published = oidn_seconds_per_megapixel(options.oidn), published_seconds_per_megapixel()
-    print(f"Seconds per megapixel: Open Image Denoise {oidn:.3g}, Oh et al. {published:.3g}")
+    published = published_seconds_per_megapixel()
+    print(f"Seconds per megapixel of Oh et al.: {published:.3g}")
     print(f"Billions of multiply-adds a second: {kernels}", flush=True)
     sizes = {}
     for size in options.sizes:
@@ -218,9 +232,9 @@ def main() -> None:
                 resized(getattr(options, name), size, Path(folder, f"{name}.tif"))
                 for name in ("photo", "flash")
             ]
-            sizes[size] = time_size(*pair, size, options.hosts)
+            sizes[size] = time_size(*pair, size, options.hosts, options.oidn)
         print(f"{size:g} MP: {sizes[size]}", flush=True)
-    print_sizes(sizes, oidn, published)
+    print_sizes(sizes, published)
 
 
 if __name__ == "__main__":
