@@ -2,6 +2,7 @@
 """The trainer and the C core compute the same things, and a run resumes exactly."""
 
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pytest
@@ -14,10 +15,13 @@ from flashgrain_train.denoise import (
     bundle,
     convolution,
     demosaic,
+    filters,
     images,
     model,
     native,
+    optics,
     products,
+    scene_pool,
     scenes,
     train,
     unet,
@@ -77,10 +81,13 @@ def test_native_convolution_has_pytorchs_gradients(shape):
 def test_native_products_have_pytorchs_gradients():
     assert_same_gradients(products.gate, products.reference_gate, (2, 5, 7, 16), (2, 5, 7, 16))
     assert_same_gradients(products.as_planes, lambda x: x.permute(0, 3, 1, 2), (3, 5, 7, 40))
-    draws = np.random.default_rng(0).integers([0, 0, -6, -6], [3, 4, 7, 7], (30, 4)).tolist()
-    terms = [products.Term(i % 2, *draw) for i, draw in enumerate(draws)]
-    filters = (partial(f, terms=terms) for f in (products.filtered, products.reference_filter))
-    assert_same_gradients(*filters, (2, 4, 7, 19), (2, 3, 7, 19))
+    assert_same_gradients(
+        filters.filter_luma, filters.reference_luma, (2, 4, 7, 19), (2, 12, 7, 19)
+    )
+    for dilation in model.DILATIONS:
+        both = filters.sum_neighbours, filters.reference_neighbours
+        shapes = (2, 4, 7, 19), (2, 9, 7, 19)
+        assert_same_gradients(*(partial(f, dilation=dilation) for f in both), *shapes)
 
 
 @pytest.mark.parametrize("method", [demosaic.by_gradient, demosaic.by_ratio])
@@ -119,6 +126,30 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
         for run in ("unbroken", "resumed")
     )
     torch.testing.assert_close(first["network"], second["network"], rtol=0, atol=0)
+
+
+def test_the_pool_deals_its_newest_scenes_in_every_turn(monkeypatch):
+    def make(rng):
+        return scenes.Scene(*(optics.normal(rng, 3, 256, 256) for _ in range(2)), None)
+
+    monkeypatch.setattr(scene_pool, "SLOTS_PER_MAKER", 2)
+    train.set_up(0)
+    maker = scene_pool.Maker([7], make, 24)
+    pool = scene_pool.ScenePool([maker], 3, "cpu")
+    while pool.added < 5:
+        pool.add(pool.take_fresh())
+    maker.process.kill()
+    maker.process.join()
+    wanted = set()
+    for number in range(pool.added - 3, pool.added):
+        scene = make(np.random.default_rng([7, number]))
+        for quarters, mirror in product(range(4), ([], [1])):
+            frames = (x.rot90(quarters, (1, 2)).flip(mirror) for x in (scene.clean, scene.noisy))
+            both = torch.cat(batches.packed(scenes.Scene(*frames, None)), 2)
+            wanted.add(both.half().numpy().tobytes())
+    assert {each.numpy().tobytes() for each in torch.cat(pool.draw(200), 3)} == wanted
+    with pytest.raises(ChildProcessError):
+        pool.take_fresh()
 
 
 def test_shipped_weights_can_be_whitened_for_more_training():

@@ -12,6 +12,7 @@ from flashgrain_train.denoise import model, optics, scenes, unet
 
 POOL = 800
 PATCH_CANDIDATES = 3
+TURNS = 8
 
 
 def packed(scene: scenes.Scene) -> tuple[Tensor, Tensor]:
@@ -20,7 +21,7 @@ def packed(scene: scenes.Scene) -> tuple[Tensor, Tensor]:
     return inputs[0], unet.fold(scene.clean.permute(1, 2, 0)[None] - 0.5)[0]
 
 
-def _turn(patches: Tensor, way: int) -> Tensor:
+def turn(patches: Tensor, way: int) -> Tensor:
     """One of the eight turns and mirrorings, of packed patches."""
     split = patches.unflatten(3, (-1, 2, 2, 3))
     split = split.flip([1, 4] * (way & 1) + [2, 5] * (way >> 1 & 1))
@@ -55,4 +56,4 @@ class Batches:
             y, x = corners[optics.favour_detail(rng, [view.permute(2, 0, 1) for view in views])]
             patches.append([part[y : y + cells, x : x + cells] for part in parts])
         inputs, targets = zip(*patches, strict=True)
-        return _turn(torch.stack(inputs), step).float(), _turn(torch.stack(targets), step).float()
+        return turn(torch.stack(inputs), step).float(), turn(torch.stack(targets), step).float()

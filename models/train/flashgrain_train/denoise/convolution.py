@@ -18,8 +18,9 @@ _POINTS_TO_TAPS = torch.einsum("yi,xj->ijxy", _SPREAD, _SPREAD).reshape(9, 36)
 
 
 def reference(x: Tensor, taps: Tensor, bias: Tensor, add: Tensor | None) -> Tensor:
-    """taps is (3, 3, inputs, outputs)."""
-    y = F.conv2d(x.permute(0, 3, 1, 2), taps.permute(3, 2, 0, 1), bias, padding=1)
+    """taps is (3, 3, inputs, outputs). The result has the type of x."""
+    taps = taps.permute(3, 2, 0, 1).to(x.dtype, memory_format=torch.channels_last)
+    y = F.conv2d(x.permute(0, 3, 1, 2), taps, bias.to(x.dtype), padding=1)
     y = y.permute(0, 2, 3, 1)
     return y if add is None else y + add
 
@@ -56,7 +57,7 @@ class _Winograd(torch.autograd.Function):
 
 
 def fastest(x: Tensor, taps: Tensor, bias: Tensor, add: Tensor | None) -> Tensor:
-    if x.is_cpu and x.shape[1] % TILE == 0 and x.shape[2] % TILE == 0:
+    if not x.is_cuda and x.shape[1] % TILE == 0 and x.shape[2] % TILE == 0:
         result: Tensor = _Winograd.apply(x, taps, bias, add)
         return result
     return reference(x, taps, bias, add)

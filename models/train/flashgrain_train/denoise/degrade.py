@@ -15,7 +15,7 @@ def nothing(_: Generator, clean: Tensor) -> Tensor:
 
 
 def gaussian(rng: Generator, clean: Tensor) -> Tensor:
-    sigma = rng.uniform(18, 80) if rng.random() < 0.88 else rng.uniform(3, 18)
+    sigma = rng.uniform(18, 85) if rng.random() < 0.88 else rng.uniform(3, 18)
     noisy = clean + optics.normal(rng, *clean.shape) * (sigma / 255)
     return optics.quantise(noisy) if rng.random() < 0.06 else noisy
 

@@ -2,7 +2,10 @@
 """The training images, and the part of them that is held out for validation."""
 
 import csv
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +49,8 @@ def _manifest(folder: Path, *columns: str) -> list[list[Path]]:
 def load(data: Path, validation: bool) -> Images:
     def part(items: list[list[Path]], scales: tuple[float, ...]) -> list[Pixels]:
         chosen = [item for i, item in enumerate(items) if (i % HELD_OUT_EVERY == 5) == validation]
-        return [image for paths in chosen for image in _read(paths, scales)]
+        with ThreadPoolExecutor() as threads:
+            return list(chain.from_iterable(threads.map(partial(_read, scales=scales), chosen)))
 
     return Images(
         photos=part([[path] for path in sorted(data.glob("photos/*/*"))], PHOTO_SCALES),

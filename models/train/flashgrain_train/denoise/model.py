@@ -5,7 +5,6 @@ core/kernels/combine.c does the same arithmetic. Planes are (patch, channel, row
 size, and a group of 12 channels holds the red, green and blue of each of 2x2 pixels.
 """
 
-from itertools import product
 from pathlib import Path
 
 import torch
@@ -14,7 +13,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from flashgrain_train.denoise import convolution
-from flashgrain_train.denoise.products import Term, as_planes, filtered
+from flashgrain_train.denoise.filters import LUMA_TAPS, filter_luma, sum_neighbours
+from flashgrain_train.denoise.products import as_planes
 from flashgrain_train.denoise.unet import Convolve, Shape, UNet, fold, unfold
 
 # The core's layers are multiples of 16 wide, so four of the 16 inputs for a photo alone are zero.
@@ -25,27 +25,10 @@ SHAPES = {
     "alone": Shape((48, 64, 96), (1, 2, 2), (2, 2)),
 }
 DILATIONS = (4, 2, 1)
-# Half of a 5x5 kernel that is symmetric about its centre.
-LUMA_TAPS = [(y, x) for y in range(3) for x in range(-2, 3) if (y, x) > (0, 0)]
 OUTPUTS = (3, 4, 9 * len(DILATIONS), 4, 1, len(LUMA_TAPS), 12, 1)
 RESIDUAL_SCALE = 0.12
 KEEP_SCALE = 0.5
 TAP_SCALE = 0.15
-
-_SMOOTHING_TERMS = [
-    [
-        Term(plane, tap, plane, y * dilation, x * dilation)
-        for plane in range(4)
-        for tap, (y, x) in enumerate(product((-1, 0, 1), repeat=2))
-    ]
-    for dilation in DILATIONS
-]
-_LUMA_TERMS = [
-    Term(2 * row + column, tap, 2 * (y % 2) + x % 2, y // 2, x // 2)
-    for row, column in product(range(2), repeat=2)
-    for tap, (down, right) in enumerate(LUMA_TAPS)
-    for y, x in ((row + down, column + right), (row - down, column - right))
-]
 
 
 def pack(features: Tensor) -> Tensor:
@@ -57,9 +40,9 @@ def pack(features: Tensor) -> Tensor:
 
 def _smooth(planes: Tensor, logits: Tensor) -> Tensor:
     """Weighted means of the neighbours that lie inside the image, for each of 2x2 pixels."""
-    for terms, weights in zip(_SMOOTHING_TERMS, logits.split(9, 1), strict=True):
+    for dilation, weights in zip(DILATIONS, logits.split(9, 1), strict=True):
         counted = torch.cat([planes, torch.ones_like(planes[:, :1])], 1)
-        total, weight = filtered(counted, weights.clamp(-20, 20).exp(), terms).split(3, 1)
+        total, weight = sum_neighbours(counted, weights.clamp(-20, 20).exp(), dilation).split(3, 1)
         planes = total / weight
     full = F.interpolate(planes, scale_factor=2, mode="bilinear")
     return F.pixel_unshuffle(full, 2).unflatten(1, (3, 4)).transpose(1, 2)
@@ -78,7 +61,7 @@ def combine(inputs: Tensor, outputs: Tensor) -> Tensor:
     removed = rest - _smooth(rest.mean(1), logits)
     luma = removed.mean(2)
     kept = KEEP_SCALE * (luma_keep - chroma_keep) * luma
-    kept = kept + TAP_SCALE * filtered(luma, taps, _LUMA_TERMS)
+    kept = kept + TAP_SCALE * filter_luma(luma, taps)
     result = photo + (KEEP_SCALE * chroma_keep[:, None] - 1) * removed + kept[:, :, None]
     return result.flatten(1, 2) + RESIDUAL_SCALE * residual
 

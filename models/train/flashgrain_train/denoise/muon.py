@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Muon (Jordan et al., 2024) for the weights, and Adam for the biases."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
@@ -38,22 +40,37 @@ class Optimiser:
         self.momenta = [
             torch.zeros_like(torch.stack(group).detach()) for group in self.groups.values()
         ]
-        self.adam = torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0, fused=True)
+        rate = torch.tensor(ADAM_RATE, device=others[0].device)
+        self.adam = torch.optim.AdamW(
+            others, rate, (0.9, 0.99), weight_decay=0, capturable=rate.is_cuda, fused=True
+        )
 
-    @torch.no_grad()
-    def step(self, pace: float) -> None:
-        self.adam.param_groups[0]["lr"] = ADAM_RATE * pace
+    def _update_biases(self, pace: Tensor) -> None:
+        self.adam.param_groups[0]["lr"].copy_(ADAM_RATE * pace)
         self.adam.step()
-        for group, momentum in zip(self.groups.values(), self.momenta, strict=True):
-            gradients = torch.stack([weight.grad for weight in group if weight.grad is not None])
-            momentum.lerp_(gradients, 1 - MOMENTUM)
-            ahead = gradients.lerp_(momentum, MOMENTUM).flatten(1, 3)
-            ahead /= ahead.norm(dim=(1, 2), keepdim=True) + 1e-30
-            tall = ahead.shape[1] >= ahead.shape[2]
-            updates = _orthogonalise(ahead) if tall else _orthogonalise(ahead.mT).mT
-            for weight, update in zip(group, updates, strict=True):
-                weight.mul_(1 - MUON_RATE * pace * DECAY)
-                weight.sub_(update.reshape_as(weight), alpha=MUON_RATE * pace)
+
+    @staticmethod
+    @torch.no_grad()
+    def _update_weights(group: list[Tensor], momentum: Tensor, pace: Tensor) -> None:
+        gradients = torch.stack([weight.grad for weight in group if weight.grad is not None])
+        momentum.lerp_(gradients, 1 - MOMENTUM)
+        ahead = gradients.lerp_(momentum, MOMENTUM).flatten(1, 3)
+        ahead /= ahead.norm(dim=(1, 2), keepdim=True) + 1e-30
+        tall = ahead.shape[1] >= ahead.shape[2]
+        updates = _orthogonalise(ahead) if tall else _orthogonalise(ahead.mT).mT
+        changes = MUON_RATE * pace * (updates.reshape_as(momentum) + DECAY * torch.stack(group))
+        for weight, change in zip(group, changes, strict=True):
+            weight.sub_(change)
+
+    def updates(self, pace: Tensor) -> list[Callable[[], None]]:
+        """The parts of a step, which may run at the same time."""
+        pairs = zip(self.groups.values(), self.momenta, strict=True)
+        weights = (partial(self._update_weights, *pair, pace) for pair in pairs)
+        return [*weights, partial(self._update_biases, pace)]
+
+    def step(self, pace: float) -> None:
+        for update in self.updates(torch.tensor(pace)):
+            update()
 
     def state_dict(self) -> dict[str, Any]:
         return {"momenta": self.momenta, "adam": self.adam.state_dict()}

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The gate and the predicted filters: through products.c, and as plain PyTorch."""
+"""The gate, sums of shifted planes and transposing, with their gradients from products.c."""
 
 import ctypes
 from typing import Any, NamedTuple
@@ -26,15 +26,6 @@ class Term(NamedTuple):
 def reference_gate(x: Tensor, z: Tensor) -> Tensor:
     """z decides how much of itself passes, and how much of the block's input x, with what sign."""
     return z / 2 + (x + z / 2) * F.hardtanh(GATE_SLOPE * z)
-
-
-def reference_filter(planes: Tensor, weights: Tensor, terms: list[Term]) -> Tensor:
-    """The planes are zero past their edges."""
-    sums: dict[int, Tensor | float] = {}
-    for out, weight, source, down, right in terms:
-        shifted = F.pad(planes[:, source], [-right, right, -down, down])
-        sums[out] = sums.get(out, 0) + weights[:, weight] * shifted
-    return torch.stack([torch.as_tensor(sums[out]) for out in sorted(sums)], 1)
 
 
 class _Gate(torch.autograd.Function):
@@ -88,15 +79,16 @@ class _Transpose(torch.autograd.Function):
 def as_planes(x: Tensor) -> Tensor:
     """(patch, row, column, channel) -> (patch, channel, row, column)."""
     matrices = x.flatten(1, 2)
-    planes: Tensor = _Transpose.apply(matrices) if x.is_cpu else matrices.mT
+    planes: Tensor = matrices.mT.contiguous() if x.is_cuda else _Transpose.apply(matrices)
     return planes.unflatten(2, x.shape[1:3])
 
 
 def gate(x: Tensor, z: Tensor) -> Tensor:
-    result: Tensor = _Gate.apply(x, z) if x.is_cpu else reference_gate(x, z)
+    result: Tensor = reference_gate(x, z) if x.is_cuda else _Gate.apply(x, z)
     return result
 
 
 def filtered(planes: Tensor, weights: Tensor, terms: list[Term]) -> Tensor:
-    result: Tensor = (_Filter.apply if planes.is_cpu else reference_filter)(planes, weights, terms)
+    """On the CPU only. The planes are zero past their edges."""
+    result: Tensor = _Filter.apply(planes, weights, terms)
     return result

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from torch import Tensor
 
 from flashgrain_train import core
-from flashgrain_train.denoise import bayer, degrade, leaves, optics
+from flashgrain_train.denoise import bayer, bridge, degrade, leaves, optics
 from flashgrain_train.denoise.images import SCENE, Images, Pixels
 
 Noise = Callable[[Generator, Tensor], Tensor]
@@ -52,7 +52,7 @@ def features(noisy: Tensor, flash: Tensor | None) -> Tensor:
     planes = torch.cat([noisy, flash - 0.5, torch.empty(6, *noisy.shape[1:])]).contiguous()
     frames = [core.opaque(frame.permute(1, 2, 0).numpy()) for frame in (noisy, flash)]
     buffers = [ctypes.byref(core.buffer(frame)) for frame in frames]
-    if not core.library().bridge_consistent_flash(*buffers, ctypes.c_void_p(planes[6].data_ptr())):
+    if not bridge.call("bridge_consistent_flash", *buffers, planes[6:]):
         raise MemoryError
     return planes
 

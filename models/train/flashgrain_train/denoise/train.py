@@ -26,6 +26,8 @@ LARGE_PATCH_SHARE = 0.5
 # A shift of a whole patch's colour shows more than its share of the error. Weighing it more
 # makes the gradient noisy, so the weight rises only as the last steps get short.
 CAST_WEIGHT, CAST_SHARE = 7, 0.18
+CAST_CELLS = 32
+LONGEST_GRADIENT = 3
 STEPS_PER_SCENE = 4
 BATCH_PIXELS = 65536
 SAVE_EVERY = 250
@@ -37,10 +39,17 @@ def pace(step: int, steps: int) -> float:
     return min((step + 1) / WARM_UP, 1, (steps - step) / (steps * DECAYING_SHARE))
 
 
-def loss(inputs: Tensor, result: Tensor, target: Tensor, cast_weight: float) -> Tensor:
+def cast_weight(share_done: float) -> float:
+    return CAST_WEIGHT * max(0, 1 - (1 - share_done) / CAST_SHARE)
+
+
+def loss(inputs: Tensor, result: Tensor, target: Tensor, cast_weight: float | Tensor) -> Tensor:
     """Each patch's error against what is usual at its noise level, in 8-bit codes."""
     noise = 255 * (inputs[..., :12] - target).square().mean((1, 2, 3)).sqrt()
-    cast = (result - target).unflatten(3, (4, 3)).mean((1, 2, 3)).square().mean(1)
+    patches, cells = result.shape[:2]
+    across = max(1, cells // CAST_CELLS)
+    squares = (result - target).view(patches, across, cells // across, across, -1, 4, 3)
+    cast = squares.mean((2, 4, 5)).square().mean((1, 2, 3))
     error = 255**2 * ((result - target).square().mean((1, 2, 3)) + cast_weight * cast)
     return (error / (8 + 0.65 * noise) + 0.05).sqrt().mean()
 
@@ -56,7 +65,7 @@ def learn(
     network.zero_grad()
     value = loss(inputs, network(inputs), target, cast_weight)
     value.backward()
-    if nn.utils.clip_grad_norm_(network.parameters(), 3, foreach=True).isfinite():
+    if nn.utils.clip_grad_norm_(network.parameters(), LONGEST_GRADIENT, foreach=True).isfinite():
         optimiser.step(at_pace)
     return value.item()
 
@@ -101,9 +110,8 @@ def train(
     for step in range(first, steps):
         side = 96 if start_from or step > steps * (1 - LARGE_PATCH_SHARE) else 64
         boost = 1 if start_from else EARLY_BOOST ** max(0, 1 - step / EARLY_STEPS)
-        cast_weight = CAST_WEIGHT * max(0, 1 - (1 - step / steps) / CAST_SHARE)
-        batch = batches.at(step, side)
-        total += learn(network, optimiser, batch, boost * pace(step, steps), cast_weight)
+        batch, at_pace = batches.at(step, side), boost * pace(step, steps)
+        total += learn(network, optimiser, batch, at_pace, cast_weight(step / steps))
         for mean, weight in zip(average.parameters(), network.parameters(), strict=True):
             mean.data.lerp_(weight.data, max(0.004, 10 / (step + 10)))
         done = step + 1

@@ -42,7 +42,8 @@ class Layer(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         """Of a 1x1 layer."""
-        return torch.addmm(self.bias, x.flatten(0, 2), self.weight[0, 0]).unflatten(0, x.shape[:3])
+        bias, weight = self.bias.to(x.dtype), self.weight[0, 0].to(x.dtype)
+        return torch.addmm(bias, x.flatten(0, 2), weight).unflatten(0, x.shape[:3])
 
 
 class Block(nn.Module):
