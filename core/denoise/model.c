@@ -72,6 +72,14 @@ static gboolean load_blocks(const Loader *loader, const char *half, int level, i
   }
 }
 
+/* Puts the weights for the upper two pixels first, and then those for the lower two. */
+static void sort_by_row(const FgConvolution *up) {
+  gsize inputs = up->inputs, half = up->outputs / 2;
+  g_autofree float *mixed = g_memdup2(up->weights, sizeof(float) * 2 * inputs * half);
+  for (gsize i = 0; i < 2 * inputs; i++)
+    memcpy(up->weights + (i % 2 * inputs + i / 2) * half, mixed + i * half, sizeof(float) * half);
+}
+
 static gboolean load_levels(const Loader *loader, int width) {
   for (int i = 0;; i++) {
     FgLevel *level = &loader->model->levels[loader->model->level_count++];
@@ -87,6 +95,7 @@ static gboolean load_levels(const Loader *loader, int width) {
         !load_layer(loader, up, 1, level->down.outputs, 4 * width, &level->up) ||
         !load_blocks(loader, "decoder", i, width, &level->decoder))
       return FALSE;
+    sort_by_row(&level->up);
     width = level->down.outputs;
   }
 }

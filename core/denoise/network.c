@@ -25,44 +25,40 @@ static void convolve(FgStage *stage, int y) {
   }
 }
 
-/* A 1x1 layer on pixels that follow each other. */
-static void mix(const FgStage *stage, const float *in, int count, float *out) {
-  const FgConvolution *layer = stage->data;
-  for (gssize i = 0; i < count; i++)
-    memcpy(out + i * layer->outputs, layer->bias, sizeof(float) * layer->outputs);
+/* Adds count pixels times one half of a 1x1 layer's weights to out. */
+static void mix(const FgStage *stage, gsize half, const float *in, int inputs, float *out,
+                int outputs, int count) {
+  const float *weights = ((const FgConvolution *)stage->data)->weights + half * inputs * outputs;
   fg_product_kernels(stage->isa)
-      ->multiply(&(FgProduct){count, layer->inputs, layer->outputs, in, layer->inputs, 1,
-                              layer->weights, out, TRUE});
+      ->multiply(&(FgProduct){count, inputs, outputs, in, inputs, 1, weights, out, TRUE});
 }
 
+/* Two neighbours in a row of the finer level lie like one pixel of twice the depth. */
 static void go_down(FgStage *stage, int y) {
-  const FgStage *in = stage->inputs[0].stage;
-  gsize pair = 2 * (gsize)in->depth;
+  const FgConvolution *layer = stage->data;
+  const FgStage *finer = stage->inputs[0].stage;
   for (int x = stage->rect.x; x < stage->right; x += FG_TILE_BATCH) {
     int count = MIN(FG_TILE_BATCH, stage->right - x);
-    for (int i = 0; i < 2 * count; i++)
-      memcpy(stage->scratch + i * pair, fg_stage_at(in, 2 * (x + i / 2), 2 * y + i % 2),
-             sizeof(float) * pair);
-    mix(stage, stage->scratch, count, fg_stage_out(stage, x, y));
+    for (int i = 0; i < count; i++)
+      memcpy(fg_stage_out(stage, x + i, y), layer->bias, sizeof(float) * layer->outputs);
+    for (int row = 0; row < 2; row++)
+      mix(stage, row, fg_stage_at(finer, 2 * x, 2 * y + row), 2 * finer->depth,
+          fg_stage_out(stage, x, y), layer->outputs, count);
   }
 }
 
-/* Keeps a level's pixels as they are, each holding the 2x2 that it becomes. */
-static void widen(FgStage *stage, int y) {
-  for (int x = stage->rect.x; x < stage->right; x += FG_TILE_BATCH)
-    mix(stage, fg_stage_at(stage->inputs[0].stage, x, y), MIN(FG_TILE_BATCH, stage->right - x),
-        fg_stage_out(stage, x, y));
-}
-
 static void go_up(FgStage *stage, int y) {
-  for (int x = stage->rect.x; x < stage->right; x++) {
-    gsize corner = 2 * (y & 1) + (x & 1);
-    const float *skip = fg_stage_at(stage->inputs[0].stage, x, y);
-    const float *deeper =
-        fg_stage_at(stage->inputs[1].stage, x >> 1, y >> 1) + corner * stage->depth;
+  const FgConvolution *layer = stage->data;
+  gssize row = y & 1, pair = layer->outputs / 2;
+  for (int x = stage->rect.x & ~1; x < stage->right; x += 2 * FG_TILE_BATCH) {
+    int count = MIN(FG_TILE_BATCH, (stage->right - x + 1) / 2);
+    const float *skip = fg_stage_at(stage->inputs[0].stage, x, y), *bias = layer->bias + row * pair;
     float *restrict out = fg_stage_out(stage, x, y);
-    for (int channel = 0; channel < stage->depth; channel++)
-      out[channel] = skip[channel] + deeper[channel];
+    for (gssize i = 0; i < count * pair; i += pair)
+      for (gssize channel = 0; channel < pair; channel++)
+        out[i + channel] = skip[i + channel] + bias[channel];
+    mix(stage, row, fg_stage_at(stage->inputs[1].stage, x / 2, y >> 1), layer->inputs, out,
+        (int)pair, count);
   }
 }
 
@@ -82,27 +78,21 @@ static FgStage *add_blocks(const FgBlocks *blocks, FgStage *in) {
   return in;
 }
 
-static FgStage *add_mixing(FgProduceFunc produce, const FgConvolution *layer, FgStage *in,
-                           int step) {
-  return fg_stream_add(in->stream, (FgStage){.produce = produce,
-                                             .data = layer,
-                                             .inputs = {fg_input(in, 0)},
-                                             .step = step,
-                                             .depth = layer->outputs,
-                                             .scratch_base = (gsize)FG_TILE_BATCH * layer->inputs});
-}
-
 static FgStage *add_unet(const FgModel *model, FgStage *in) {
   FgStage *skips[FG_MAX_LEVELS], *last = add_convolution(&model->stem, in, NULL);
   int i = 0;
   for (; i + 1 < model->level_count; i++) {
     skips[i] = add_blocks(&model->levels[i].encoder, last);
-    last = add_mixing(go_down, &model->levels[i].down, skips[i], 2 * last->step);
+    last = fg_stream_add(in->stream, (FgStage){.produce = go_down,
+                                               .data = &model->levels[i].down,
+                                               .inputs = {fg_input(skips[i], 0)},
+                                               .step = 2 * last->step,
+                                               .depth = model->levels[i].down.outputs});
   }
   last = add_blocks(&model->levels[i].encoder, last);
   while (i-- > 0) {
-    last = add_mixing(widen, &model->levels[i].up, last, last->step);
     last = fg_stream_add(in->stream, (FgStage){.produce = go_up,
+                                               .data = &model->levels[i].up,
                                                .inputs = {fg_input(skips[i], 0), fg_input(last, 0)},
                                                .step = skips[i]->step,
                                                .depth = skips[i]->depth});
