@@ -128,7 +128,8 @@ def test_any_thread_count_gives_the_same_bytes(command, output):
     ids=["sse2", "avx"],
 )
 def test_older_processors_give_the_same_result(pair, processor):
-    emulator = ["qemu-x86_64", "-cpu", processor]
+    # Some machines name their own processor to OpenBLAS, which then does not look.
+    emulator = ["env", "-u", "OPENBLAS_CORETYPE", "qemu-x86_64", "-cpu", processor]
     run("match", "noisy.png", "-o", "native.profile")
     run("match", "noisy.png", "-o", "emulated.profile", under=emulator)
     for command in NOISE, ["denoise", "--flash", "flash.png"], ["noise", "--profile", "{}.profile"]:
