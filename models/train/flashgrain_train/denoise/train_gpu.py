@@ -79,8 +79,10 @@ def run(options: argparse.Namespace) -> None:
         print(
             f"{steps} steps, {pool.added} scenes, loss {sum(losses) / len(losses):.4f}", flush=True
         )
+    network = model.Denoiser(role)
+    network.load_exported(folder / "network.safetensors")
     validation = Validation(images.load(options.data, validation=True), role == "guided")
-    print(*(f"{name} {psnr:.2f}" for name, psnr in validation.score(network.cpu()).items()))
+    print(*(f"{name} {psnr:.2f}" for name, psnr in validation.score(network).items()))
 
 
 def main() -> None:
