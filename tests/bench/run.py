@@ -25,7 +25,7 @@ BUILD = Path(os.environ.get("FLASHGRAIN_BUILD", CHECKOUT / "build"))
 JOBS = ("noise", "denoise", "match")
 GEGL_PEERS = ("gegl:noise-rgb", "gegl:noise-reduction")
 THREADS = 2
-TURNS = 3
+TURNS = 2
 # The hosts hold several float copies of an image.
 LARGEST_IN_HOSTS = 24
 # On a large linear buffer GEGL slows down tenfold, which would flatter us.
@@ -106,7 +106,8 @@ def time_size(
     photo: Path, flash: Path, megapixels: float, hosts: list[str], oidn: Path
 ) -> dict[str, Seconds]:
     """A shared machine's speed drifts, so all that is compared takes turns."""
-    runs = 5 if megapixels < 1 else 2 if megapixels < 10 else 1
+    # A process's first job also pays for its start, which would flatter the jobs after it.
+    runs = 5 if megapixels < 1 else 2 if megapixels < 100 else 1
     library = partial(figures, BUILD / "tests/bench/library-timing", photo, flash)
     small = megapixels <= LARGEST_IN_HOSTS
     timers: dict[str, Callable[[], Seconds]] = {
@@ -121,7 +122,7 @@ def time_size(
         timers["alone"] = partial(library, THREADS, runs, "alone")
     for host in hosts if small else []:
         script = Path(__file__).with_name(f"{host}_timing.py")
-        arguments = (script, photo, flash, "--threads", THREADS, "--runs", 1)
+        arguments = (script, photo, flash, "--threads", THREADS, "--runs", 2)
         timers[host] = partial(figures, CHECKOUT / "scripts/with-hosts", "python3", *arguments)
     turns = [
         {name: timer() for name, timer in timers.items()} for _ in range(TURNS if small else 1)
