@@ -17,6 +17,7 @@ def open_pair(gimp, offset=(0, 0), size=None):
 
 @pytest.fixture(scope="module")
 def guided(console):
+    """Another run may round otherwise: babl picks its conversions by timing them."""
     photo, flash = open_pair(console)
     console.run("denoise", photo, flash=flash)
     result = console.read(photo)
@@ -53,7 +54,7 @@ def test_the_trust_map_agrees_with_the_command(gimp, command):
 def test_layers_that_overhang_the_canvas_give_the_same_result(gimp, guided):
     photo, flash = open_pair(gimp, offset=(-37, 55), size=(120, 100))
     gimp.run("denoise", photo, flash=flash)
-    assert np.array_equal(gimp.read(photo), guided)
+    assert_same(gimp.read(photo), guided)
     assert np.array_equal(gimp.read(flash), FLASH) and flash.get_visible()
 
 
@@ -89,7 +90,7 @@ def test_the_result_can_go_on_a_new_layer(gimp, guided):
     top, result, bottom = photo.get_image().get_layers()
     assert (top, bottom) == (flash, photo)
     assert np.array_equal(gimp.read(photo), PHOTO)
-    assert np.array_equal(gimp.read(result), guided)
+    assert_same(gimp.read(result), guided)
     assert result.get_name() == "photo denoised"
     assert gimp.offsets(result) == (7, -3)
 
@@ -138,7 +139,7 @@ def test_repeating_picks_the_flash_among_copies_and_other_scenes(gimp, guided):
     gimp.add_layer(image, guided, "retouched")
     gimp.add_layer(image, stored(scene(256, 200, seed=9)), "another flash shot")
     gimp.run("denoise", photo, "WITH_LAST_VALS")
-    assert np.array_equal(gimp.read(photo), guided)
+    assert_same(gimp.read(photo), guided)
     assert not flash.get_visible()
 
 
@@ -147,7 +148,7 @@ def test_repeating_finds_the_flash_in_another_image_by_its_exif(gimp, guided):
     for pixels, fired in [(FLASH // 3, "16"), (FLASH, "25"), (FLASH // 3, "16")]:
         gimp.set_exif(gimp.new_image(pixels, "shot").get_image(), {"Photo.Flash": fired})
     gimp.run("denoise", photo, "WITH_LAST_VALS")
-    assert np.array_equal(gimp.read(photo), guided)
+    assert_same(gimp.read(photo), guided)
 
 
 def test_repeating_keeps_the_photos_own_choice_of_flash(gimp, command):
