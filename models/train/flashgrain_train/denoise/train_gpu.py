@@ -79,6 +79,7 @@ def run(options: argparse.Namespace) -> None:
         print(
             f"{steps} steps, {pool.added} scenes, loss {sum(losses) / len(losses):.4f}", flush=True
         )
+    # The compiled blocks cannot call the C core, which validation on the CPU does.
     network = model.Denoiser(role)
     network.load_exported(folder / "network.safetensors")
     validation = Validation(images.load(options.data, validation=True), role == "guided")
