@@ -18,6 +18,7 @@ from flashgrain_train.denoise import (
     filters,
     images,
     model,
+    muon,
     native,
     optics,
     products,
@@ -108,6 +109,9 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
     monkeypatch.setattr(batches, "POOL", 8)
     monkeypatch.setattr(train, "BATCH_PIXELS", 8192)
     monkeypatch.setattr(train, "SAVE_EVERY", 3)
+    monkeypatch.setattr(muon, "STEPS_PER_SAMPLE", 2)
+    monkeypatch.setattr(muon, "SAMPLES_PER_WHITENING", 1)
+    monkeypatch.setattr(muon, "FIRST_WHITENING", 0)
     train.train(tmp_path, "guided", tmp_path / "unbroken", steps=6, seed=1)
 
     def stop_at_the_fifth(step, steps, pace=train.pace):
@@ -126,6 +130,24 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
         for run in ("unbroken", "resumed")
     )
     torch.testing.assert_close(first["network"], second["network"], rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("outputs", [8, 64])
+def test_whitening_learns_from_faint_inputs_among_loud_ones(monkeypatch, outputs):
+    def error_left():
+        torch.manual_seed(0)
+        layer, wanted = unet.Layer(1, 48, outputs, 0), 0.03 * torch.randn(48, outputs)
+        optimiser, loudness = muon.Optimiser(layer), torch.logspace(0, -2, 48)
+        for step in range(400):
+            x = torch.randn(1, 4, 4, 48) * loudness
+            layer.zero_grad()
+            (layer(x) - x @ wanted).square().mean().backward()
+            optimiser.step(3 * (1 - step / 400))
+        return (layer.weight - wanted).square().mean().item()
+
+    whitened = error_left()
+    monkeypatch.setattr(muon, "STEPS_PER_SAMPLE", 1000)
+    assert whitened < error_left() / 2
 
 
 def test_the_pool_deals_its_newest_scenes_in_every_turn(monkeypatch):

@@ -77,4 +77,5 @@ class GpuStep:
             fresh = self.pool.take_fresh()
         torch.cuda.synchronize()
         self.pool.add(fresh)
+        self.optimiser.sample_gradients()
         return self.total_loss.item() / steps

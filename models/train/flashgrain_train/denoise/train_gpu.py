@@ -93,7 +93,7 @@ def main() -> None:
     parser.add_argument("--runs", type=Path, default=core.CHECKOUT / "models/train/runs")
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--scenes", type=int, default=16, help="in each step")
-    parser.add_argument("--pace", type=float, default=1.5, help="scales the learning rates")
+    parser.add_argument("--pace", type=float, default=1, help="scales the learning rates")
     parser.add_argument("--makers", type=int, default=os.cpu_count(), help="processes for scenes")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--start-from", type=Path, help="a weights file to train further")
