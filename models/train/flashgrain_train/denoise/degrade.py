@@ -15,7 +15,7 @@ def nothing(_: Generator, clean: Tensor) -> Tensor:
 
 
 def gaussian(rng: Generator, clean: Tensor) -> Tensor:
-    sigma = rng.uniform(18, 85) if rng.random() < 0.88 else rng.uniform(3, 18)
+    sigma = rng.triangular(12, 70, 92) if rng.random() < 0.86 else rng.uniform(3, 25)
     noisy = clean + optics.normal(rng, *clean.shape) * (sigma / 255)
     return optics.quantise(noisy) if rng.random() < 0.06 else noisy
 

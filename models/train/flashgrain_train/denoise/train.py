@@ -108,7 +108,7 @@ def train(
     run.mkdir(parents=True, exist_ok=True)
     total, started = 0.0, time.monotonic()
     for step in range(first, steps):
-        side = 96 if start_from or step > steps * (1 - LARGE_PATCH_SHARE) else 64
+        side = 128 if start_from else 96 if step > steps * (1 - LARGE_PATCH_SHARE) else 64
         boost = 1 if start_from else EARLY_BOOST ** max(0, 1 - step / EARLY_STEPS)
         batch, at_pace = batches.at(step, side), boost * pace(step, steps)
         total += learn(network, optimiser, batch, at_pace, cast_weight(step / steps))
