@@ -21,8 +21,8 @@ from flashgrain_train.denoise.unet import Convolve, Shape, UNet, fold, unfold
 INPUTS = {"guided": 48, "alone": 16}
 # With no flash frame to align and fit, there is time for a larger network.
 SHAPES = {
-    "guided": Shape((32, 64, 96), (1, 2, 2), (2, 2)),
-    "alone": Shape((48, 64, 96), (1, 2, 2), (2, 2)),
+    "guided": Shape((32, 64, 96), (1, 2, 2), (3, 2)),
+    "alone": Shape((48, 64, 96), (1, 2, 2), (3, 2)),
 }
 DILATIONS = (4, 2, 1)
 OUTPUTS = (3, 4, 9 * len(DILATIONS), 4, 1, len(LUMA_TAPS), 12, 1)
