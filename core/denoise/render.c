@@ -9,9 +9,11 @@
 
 #include <string.h>
 
-/* Every tile pays for its margins, and a wide one in memory: about 90 MB at this width. */
-#define TILE_WIDTH 1216
+/* Every tile pays for its margins, and a wide one in memory: about 100 MB at this width. */
+#define TILE_WIDTH 1536
+/* Height costs no memory, so rows of tiles are only to keep threads busy. */
 #define TILE_HEIGHT 2048
+#define MOST_ROWS 4
 #define LEAST_SPLIT_SIDE 192
 #define WRITE_BAND 32
 
@@ -81,7 +83,7 @@ int flashgrain_denoise_margin(const FlashgrainDenoisePlan *plan) {
 static void lay_out_tiles(Render *render) {
   FlashgrainRect region = render->sink->region;
   render->columns = fg_ceil_div(region.width, TILE_WIDTH);
-  render->rows = fg_ceil_div(region.height, TILE_HEIGHT);
+  render->rows = MIN(fg_ceil_div(region.height, TILE_HEIGHT), MOST_ROWS);
   int width = region.width / render->columns, height = region.height / render->rows;
   if (render->columns * render->rows % 2 && MAX(width, height) >= LEAST_SPLIT_SIDE)
     ++*(width >= height ? &render->columns : &render->rows);

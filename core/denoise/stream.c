@@ -110,6 +110,25 @@ static FlashgrainRect lay_out(FgStream *stream, FlashgrainRect region, gboolean 
   return region;
 }
 
+/* Ends a band of each stage just where the result's first row needs it to. Otherwise every layer
+ * runs most of a band ahead of the next, and the skips must hold all those rows. */
+static void stagger_bands(FgStream *stream) {
+  for (guint i = 0; i < stream->stages->len; i++) {
+    FgStage *stage = stream->stages->pdata[i];
+    stage->next_row = stage->rect.y + 1;
+  }
+  for (guint i = stream->stages->len; i-- > 0;) {
+    FgStage *stage = stream->stages->pdata[i];
+    int end = stage->next_row;
+    stage->first_row = end - fg_ceil_div(end - stage->rect.y, stage->band) * stage->band;
+    for (FgInput *input = stage->inputs; input < stage->inputs + FG_STAGE_INPUTS; input++)
+      if (input->stage && !fg_rect_is_empty(stage->rect)) {
+        FlashgrainRect rows = needed_from(input, (FlashgrainRect){0, end - 1, 1, 1}, stage->step);
+        input->stage->next_row = MAX(input->stage->next_row, rows.y + rows.height);
+      }
+  }
+}
+
 int fg_stream_margin(FgStream *stream) {
   int margin = 0;
   for (int x = 0; x < MAX_STEP; x++) {
@@ -151,7 +170,7 @@ static gboolean start_stage(FgStage *stage) {
   if (is_planar(stage))
     pixels = (fg_ceil_div(pixels, FG_MAX_LANES) | 1) * FG_MAX_LANES;
   stage->plane_stride = (gsize)pixels * stage->depth;
-  stage->first_kept = stage->next_row = stage->rect.y;
+  stage->first_kept = stage->next_row = stage->first_row;
   for (FgInput *input = stage->inputs; input < stage->inputs + FG_STAGE_INPUTS; input++)
     if (input->stage)
       attach(input);
@@ -163,6 +182,7 @@ static gboolean start_stage(FgStage *stage) {
 gboolean fg_stream_start(FgStream *stream, FlashgrainRect region, FgArena *memory) {
   stream->memory = memory;
   lay_out(stream, region, TRUE);
+  stagger_bands(stream);
   attach(&stream->result);
   gsize scratch = 0;
   for (guint i = 0; i < stream->stages->len; i++) {
@@ -183,7 +203,7 @@ static void recycle_rows(FgStage *stage) {
   for (guint i = 0; i < stage->readers->len; i++)
     oldest = MIN(oldest, ((FgInput *)stage->readers->pdata[i])->oldest_row);
   for (; stage->first_kept < oldest; stage->first_kept++)
-    g_ptr_array_add(stage->spare_rows, stage->rows[stage->first_kept - stage->rect.y]);
+    g_ptr_array_add(stage->spare_rows, stage->rows[stage->first_kept - stage->first_row]);
 }
 
 static void clear_overhang(const FgStage *stage, int y) {
@@ -210,7 +230,7 @@ static gboolean produce_band(FgStage *stage) {
   }
   recycle_rows(stage);
   GPtrArray *spare = stage->spare_rows;
-  for (int i = y - stage->rect.y; i < y - stage->rect.y + stage->band; i++) {
+  for (int i = y - stage->first_row; i < y - stage->first_row + stage->band; i++) {
     stage->rows[i] = spare->len ? g_ptr_array_steal_index(spare, spare->len - 1) : new_row(stage);
     if (!stage->rows[i])
       return FALSE;

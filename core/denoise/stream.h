@@ -47,6 +47,7 @@ struct FgStage {
   float **rows;
   float *zeros;
   GPtrArray *readers, *spare_rows;
+  int first_row; /* of the first band, which may start above rect */
   int first_kept, next_row;
 };
 
@@ -56,7 +57,7 @@ static inline FgInput fg_input(FgStage *stage, int reach) {
 
 /* Plane 0 of a pixel. A producer writes through fg_stage_out(). */
 static inline float *fg_stage_out(const FgStage *stage, int x, int y) {
-  return stage->rows[y - stage->rect.y] + (gsize)(x - stage->origin) * stage->depth;
+  return stage->rows[y - stage->first_row] + (gsize)(x - stage->origin) * stage->depth;
 }
 
 static inline const float *fg_stage_at(const FgStage *stage, int x, int y) {
