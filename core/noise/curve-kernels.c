@@ -250,11 +250,13 @@ static void fill_offsets(const Quadrature *rule, const FlashgrainNoiseSettings *
 }
 
 static void tabulate(const FgFlow *flow, const FgLook *look,
-                     const FlashgrainNoiseSettings *settings, gboolean shrunk, float *table) {
+                     const FlashgrainNoiseSettings *settings, gboolean shrunk, int slice,
+                     float *table) {
   Quadrature rule = gaussian_quadrature();
   float covariance[3][3];
   fg_filter_covariance(&look->filter, covariance);
-  for (int first = 0; first < FG_TABLE_NODES; first += FG_LANES) {
+  int end = MIN((slice + 1) * FG_TABLE_SLICE, FG_TABLE_NODES);
+  for (int first = slice * FG_TABLE_SLICE; first < end; first += FG_LANES) {
     vec clean[3], entry[FG_ENTRY_SIZE] = {0};
     ivec node = first + __builtin_convertvector(vec_lane_numbers(), ivec);
     for (int c = 2; c >= 0; c--, node /= FG_TABLE_SIDE)

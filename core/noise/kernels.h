@@ -11,6 +11,8 @@
 /* The table holds an entry for each node of a cube of clean colours, with blue changing fastest. */
 #define FG_TABLE_SIDE 21
 #define FG_TABLE_NODES (FG_TABLE_SIDE * FG_TABLE_SIDE * FG_TABLE_SIDE)
+/* It is filled in slices of this many nodes, which hold whole vectors. */
+#define FG_TABLE_SLICE (16 * FG_MAX_LANES)
 
 /* An entry has three runs of these floats, one for each channel, and then the gain. */
 enum {
@@ -33,7 +35,7 @@ typedef struct {
 typedef struct {
   /* shrunk: for a view in which each pixel averages several, and so is near Gaussian. */
   void (*tabulate)(const FgFlow *flow, const FgLook *look, const FlashgrainNoiseSettings *settings,
-                   gboolean shrunk, float *table);
+                   gboolean shrunk, int slice, float *table);
   void (*moments)(const FgFlow *flow, const FgLook *look, const float (*colours)[3], int count,
                   FgMoments *moments);
 } FgCurveKernels;

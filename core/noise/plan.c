@@ -93,11 +93,24 @@ FlashgrainNoisePlan *flashgrain_noise_plan(const FlashgrainNoiseSettings *settin
   return g_steal_pointer(&plan);
 }
 
-static const float *table_for(const FlashgrainNoisePlan *plan, gboolean shrunk) {
+typedef struct {
+  const FlashgrainNoisePlan *plan;
+  gboolean shrunk;
+} Table;
+
+static gboolean fill_slice(int slice, G_GNUC_UNUSED FgWorker *worker, gpointer data) {
+  const Table *table = data;
+  const FlashgrainNoisePlan *plan = table->plan;
+  fg_curve_kernels(fg_isa())->tabulate(plan->flow, &plan->look, &plan->settings, table->shrunk,
+                                       slice, plan->tables[table->shrunk]);
+  return TRUE;
+}
+
+static const float *table_for(const FlashgrainNoisePlan *plan, gboolean shrunk, int threads) {
   gsize *filled = (gsize *)&plan->filled[shrunk];
   if (g_once_init_enter(filled)) {
-    fg_curve_kernels(fg_isa())->tabulate(plan->flow, &plan->look, &plan->settings, shrunk,
-                                         plan->tables[shrunk]);
+    fg_parallel(fg_ceil_div(FG_TABLE_NODES, FG_TABLE_SLICE), fill_slice, &(Table){plan, shrunk},
+                &(FlashgrainRun){.threads = threads}, NULL);
     g_once_init_leave(filled, TRUE);
   }
   return plan->tables[shrunk];
@@ -142,7 +155,7 @@ gboolean flashgrain_noise_render(const FlashgrainNoisePlan *plan, const Flashgra
   /* Hosts work out a scale of 1 from rounded sizes. */
   gboolean shrunk = scale<0.999, enlarged = scale> 1.001;
   Job job = {
-      .sampler = {.table = table_for(plan, shrunk),
+      .sampler = {.table = table_for(plan, shrunk, run ? run->threads : 0),
                   .filter = plan->look.filter,
                   .toe_slope = shrunk ? 1 : FG_FLOW_TOE_SLOPE,
                   .seed = plan->settings.seed,

@@ -33,6 +33,7 @@ typedef struct {
   guint8 *usable;
   int *chosen; /* the first quarter of each block */
   FgBlock *blocks;
+  const FgSquareKernels *kernels;
   FgSquare cosines;
 } Job;
 
@@ -112,7 +113,7 @@ static float transform(const Job *job, const Pixels pixels, FgBlock *block) {
     for (int y = 0; y < SIDE; y++)
       for (int x = 0; x < SIDE; x++)
         plane[y][x] = pixels[y][x][c] - pixels[0][0][c];
-    fg_square_transform(job->cosines, plane, block->spectrum[c]);
+    job->kernels->transform(job->cosines, plane, block->spectrum[c]);
     block->colour[c] = pixels[0][0][c] + block->spectrum[c][0][0] / SIDE;
     block->spectrum[c][0][0] = 0;
     for (int v = 0; v < SIDE; v++)
@@ -200,6 +201,7 @@ gboolean fg_blocks_gather(FgBlocks *blocks, const FlashgrainSource *photo,
   for (int x = 0; x < SIDE; x++)
     for (int u = 0; u < SIDE; u++)
       job.cosines[x][u] = sqrt((u ? 2. : 1.) / SIDE) * cos(G_PI * (x + 0.5) * u / SIDE);
+  job.kernels = fg_square_kernels(fg_isa());
   job.blocks = blocks->items + blocks->count;
   int count = choose_blocks(&job, blocks->halvings);
   if (!fg_parallel(count, read_block, &job, fg_run_part(&part, run, 0.8, 1), error))

@@ -2,6 +2,7 @@
 
 #include "noise/match/levels.h"
 
+#include "common.h"
 #include "noise/profile.h"
 #include "parallel.h"
 
@@ -116,11 +117,10 @@ static double find_residuals(const FgLevels *levels, const FgFlow *flow, const F
 }
 
 static double dot(const float *a, const float *b, int count) {
-  double sums[4] = {0};
+  FgQuad sums = {0};
   int i = 0;
   for (; i + 4 <= count; i += 4)
-    for (int j = 0; j < 4; j++)
-      sums[j] += a[i + j] * b[i + j];
+    sums += *(const FgQuad *)(a + i) * *(const FgQuad *)(b + i);
   for (; i < count; i++)
     sums[0] += a[i] * b[i];
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);

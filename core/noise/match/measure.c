@@ -35,6 +35,7 @@ typedef struct {
 struct FgMeasure {
   const FgBlocks *blocks;
   const FgFlow *flow;
+  const FgSquareKernels *kernels;
   const FgLook *look; /* of the pass that is running */
   FgSpectrum spectrum;
   FgSquare nearness, neighbours;
@@ -79,7 +80,7 @@ static void relative_power(const FgMeasure *measure, int index, FgSquare out) {
 static void weigh(const FgMeasure *measure, int index, FgSquare weights, FgSums *sums) {
   FgSquare own, near;
   relative_power(measure, index, own);
-  fg_square_transform(measure->nearness, own, near);
+  measure->kernels->transform(measure->nearness, own, near);
   for (int v = 0; v < SIDE; v++)
     for (int u = 0; u < SIDE; u++) {
       float around = (near[v][u] - own[v][u]) / measure->neighbours[v][u];
@@ -258,7 +259,7 @@ static void find_neighbourhoods(FgMeasure *measure) {
   memcpy(measure->nearness, nearness, sizeof nearness);
   fg_square_fill(ones, 1);
   ones[0][0] = 0;
-  fg_square_transform(nearness, ones, measure->neighbours);
+  measure->kernels->transform(nearness, ones, measure->neighbours);
   for (int v = 0; v < SIDE; v++)
     for (int u = 0; u < SIDE; u++)
       measure->neighbours[v][u] -= ones[v][u];
@@ -268,6 +269,7 @@ FgMeasure *fg_measure_new(const FgBlocks *blocks, const FgFlow *flow, FgLook *lo
   FgMeasure *measure = g_new0(FgMeasure, 1);
   measure->blocks = blocks;
   measure->flow = flow;
+  measure->kernels = fg_square_kernels(fg_isa());
   measure->look = look;
   measure->colours = g_malloc_n(blocks->count, sizeof *measure->colours);
   measure->moments = g_new0(FgMoments, blocks->count);

@@ -5,6 +5,8 @@
 #ifndef FG_NOISE_SQUARE_H
 #define FG_NOISE_SQUARE_H
 
+#include "kernels/isa.h"
+
 #define FG_BLOCK_SIDE 16
 
 typedef float FgSquare[FG_BLOCK_SIDE][FG_BLOCK_SIDE];
@@ -12,7 +14,11 @@ typedef float FgSquare[FG_BLOCK_SIDE][FG_BLOCK_SIDE];
 void fg_square_fill(FgSquare square, float value);
 void fg_square_add(FgSquare sum, const FgSquare more);
 
-/* out = matrix * in * matrix', given the transposed matrix. */
-void fg_square_transform(const FgSquare transposed, const FgSquare in, FgSquare out);
+typedef struct {
+  /* out = matrix * in * matrix', given the transposed matrix. */
+  void (*transform)(const FgSquare transposed, const FgSquare in, FgSquare out);
+} FgSquareKernels;
+
+FG_DECLARE_KERNELS(FgSquareKernels, fg_square_kernels)
 
 #endif
