@@ -112,7 +112,7 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
     monkeypatch.setattr(muon, "STEPS_PER_SAMPLE", 2)
     monkeypatch.setattr(muon, "SAMPLES_PER_WHITENING", 1)
     monkeypatch.setattr(muon, "FIRST_WHITENING", 0)
-    train.train(tmp_path, "guided", tmp_path / "unbroken", steps=6, seed=1)
+    train.train(tmp_path, "guided", tmp_path / "unbroken", steps=6, seed=1, threads=2)
 
     def stop_at_the_fifth(step, steps, pace=train.pace):
         if step == 4:
@@ -121,9 +121,9 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(InterruptedError):
         patch.setattr(train, "pace", stop_at_the_fifth)
-        train.train(tmp_path, "guided", tmp_path / "resumed", steps=6, seed=1)
+        train.train(tmp_path, "guided", tmp_path / "resumed", steps=6, seed=1, threads=2)
     halfway = (tmp_path / "resumed/denoise-guided/checkpoint.pt").read_bytes()
-    train.train(tmp_path, "guided", tmp_path / "resumed", steps=6, seed=1)
+    train.train(tmp_path, "guided", tmp_path / "resumed", steps=6, seed=1, threads=2)
     assert (tmp_path / "resumed/denoise-guided/checkpoint.pt").read_bytes() != halfway
     first, second = (
         torch.load(tmp_path / run / "denoise-guided/checkpoint.pt")

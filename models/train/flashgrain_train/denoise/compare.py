@@ -19,6 +19,7 @@ from flashgrain_train.denoise import (
     batches,
     images,
     model,
+    objective,
     scenes,
     train,
     unet,
@@ -90,8 +91,9 @@ def compare(data: Path, steps: int, seed: int) -> None:
         network.unet.whiten(source.at(0, 16)[0])
         optimiser = Optimiser(network)
         for step in range(steps):
-            pace = train.pace(step, steps)
-            train.learn(network, optimiser, source.at(step, SIDE), pace * train.EARLY_BOOST)
+            _, gradients = objective.gradients(network, source.at(step, SIDE))
+            objective.set_gradients(network, [gradients])
+            optimiser.step(train.EARLY_BOOST * train.pace(step, steps))
         print(f"| {name} | {score(network, pairs)} |", flush=True)
 
 

@@ -14,8 +14,8 @@ def nothing(_: Generator, clean: Tensor) -> Tensor:
     return clean
 
 
-def gaussian(rng: Generator, clean: Tensor) -> Tensor:
-    sigma = rng.triangular(12, 70, 92) if rng.random() < 0.86 else rng.uniform(3, 25)
+def gaussian(usual_sigma: float, rng: Generator, clean: Tensor) -> Tensor:
+    sigma = rng.triangular(12, usual_sigma, 92) if rng.random() < 0.86 else rng.uniform(3, 25)
     noisy = clean + optics.normal(rng, *clean.shape) * (sigma / 255)
     return optics.quantise(noisy) if rng.random() < 0.06 else noisy
 

@@ -4,7 +4,7 @@
 import torch
 from torch import Tensor, nn
 
-from flashgrain_train.denoise import model, train
+from flashgrain_train.denoise import model, objective
 from flashgrain_train.denoise.muon import Optimiser
 from flashgrain_train.denoise.products import as_planes
 from flashgrain_train.denoise.scene_pool import ScenePool
@@ -19,7 +19,7 @@ STEPS_BEFORE_RECORDING = 2
 def _loss_of_planes(cast_weight: Tensor, inputs: Tensor, outputs: Tensor, target: Tensor) -> Tensor:
     planes = inputs.float(), model.combine(inputs.float(), outputs.float()), target.float()
     photo, result, wanted = (each.permute(0, 2, 3, 1) for each in planes)
-    return train.loss(photo, result, wanted, cast_weight)
+    return objective.loss(photo, result, wanted, cast_weight)
 
 
 class GpuStep:
@@ -54,7 +54,7 @@ class GpuStep:
         (LOSS_SCALE * loss).backward()
         self.total_loss += loss.detach()
         gradients = [each.grad for each in self.network.parameters() if each.grad is not None]
-        nn.utils.clip_grad_norm_(self.network.parameters(), LOSS_SCALE * train.LONGEST_GRADIENT)
+        nn.utils.clip_grad_norm_(self.network.parameters(), LOSS_SCALE * objective.LONGEST_GRADIENT)
         # After an overflow, clipping leaves only zeros and NaNs.
         for gradient in gradients:
             gradient.nan_to_num_(0)

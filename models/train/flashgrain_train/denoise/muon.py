@@ -46,7 +46,7 @@ class _Group:
         self.momentum = torch.zeros_like(torch.stack(weights).detach()).flatten(1, 3)
         identity = torch.eye(self.momentum.shape[1], device=self.momentum.device)
         self.whitening = identity.repeat(len(weights), 1, 1)
-        self.covariance = self.whitening.clone()
+        self.covariance = torch.zeros_like(self.whitening)
 
     def state(self) -> list[Tensor]:
         return [self.momentum, self.whitening, self.covariance]

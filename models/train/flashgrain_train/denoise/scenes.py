@@ -4,6 +4,7 @@
 import ctypes
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from numpy.random import Generator
@@ -24,12 +25,8 @@ SHARES = {
     "real": (0.08, 0.02),
     "none": (0.02, 0.02),
 }
-NOISES: dict[str, Noise] = {
-    "gaussian": degrade.gaussian,
-    "camera": degrade.camera,
-    "processed": degrade.processed,
-    "none": degrade.nothing,
-}
+# A flash frame can save a noisier photo.
+USUAL_SIGMAS = (50, 70)
 UNBOUNDED_SHARES = {"gaussian": 0.02, "raw": 0.08, "none": 0.25}
 DARK_SHARES = {"camera": 0.6, "processed": 0.15, "raw": 0.08, "none": 0.2}
 ENLARGED_SHARES = {"gaussian": 0.15, "raw": 0.15}
@@ -159,6 +156,16 @@ def real_scene(rng: Generator, images: Images, guided: bool) -> Scene:
     return Scene(clean, noisy, flash)
 
 
+def _noise(kind: str, guided: bool) -> Noise:
+    noises: dict[str, Noise] = {
+        "gaussian": partial(degrade.gaussian, USUAL_SIGMAS[guided]),
+        "camera": degrade.camera,
+        "processed": degrade.processed,
+        "none": degrade.nothing,
+    }
+    return noises[kind]
+
+
 def simulated_scene(
     rng: Generator, images: Images, kind: str, guided: bool, noise: Noise | None = None
 ) -> Scene:
@@ -178,7 +185,7 @@ def simulated_scene(
     if camera:
         clean, noisy = camera.shoot(rng, clean), camera.at_high_iso(rng, clean)
     else:
-        noisy = (noise or NOISES[kind])(rng, clean)
+        noisy = (noise or _noise(kind, guided))(rng, clean)
     if noisy is not clean and rng.random() < 0.1:
         noisy = degrade.hot_pixels(rng, noisy)
     if not guided:

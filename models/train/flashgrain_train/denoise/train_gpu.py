@@ -12,7 +12,7 @@ import torch
 from safetensors.torch import save_file
 
 from flashgrain_train import core
-from flashgrain_train.denoise import images, model, scenes, train
+from flashgrain_train.denoise import images, model, objective, scenes, train
 from flashgrain_train.denoise.gpu_step import GpuStep
 from flashgrain_train.denoise.muon import Optimiser
 from flashgrain_train.denoise.scene_pool import TARGETS, Maker, ScenePool
@@ -42,7 +42,7 @@ def first_pool(makers: list[Maker]) -> ScenePool:
 
 def learn(step: GpuStep, share_done: float, peak: float) -> float:
     pace = min(0.02 + share_done / WARM_UP_SHARE, 1, (1 - share_done) / train.DECAYING_SHARE)
-    return step.run(STEPS_AT_ONCE, peak * pace, train.cast_weight(share_done))
+    return step.run(STEPS_AT_ONCE, peak * pace, objective.cast_weight(share_done))
 
 
 def run(options: argparse.Namespace) -> None:
