@@ -64,10 +64,14 @@ static void list_candidates(Search *search, FlashgrainRect photo, FlashgrainRect
 
 static float correlate(const FgTexture *photo, const float *placed, gsize stride) {
   FgQuad sums = {0};
-  for (gssize y = 0; y < photo->height; y++)
+  for (gssize y = 0; y < photo->height; y++) {
+    /* A sum of its own lets each row start before the last has ended. */
+    FgQuad row = {0};
     for (int x = 0; x + 4 <= photo->width; x += 4)
-      sums += *(const FgQuad *)(photo->values + y * photo->width + x) *
-              *(const FgQuad *)(placed + y * stride + x);
+      row += *(const FgQuad *)(photo->values + y * photo->width + x) *
+             *(const FgQuad *)(placed + y * stride + x);
+    sums += row;
+  }
   return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
