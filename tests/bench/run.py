@@ -55,11 +55,14 @@ def process_seconds(runs: int, *command: object, remove: Path | None = None) -> 
     return min(once() for _ in range(runs))
 
 
-def oidn_seconds_per_megapixel(program: Path) -> float:
-    report = output(
-        program, "-r", "RT.ldr_alb_nrm.1920x1080", "-q", "fast", "--threads", THREADS, "-n", 5
-    )
-    return float(re.findall(r"([\d.]+) msec/image", report)[0]) / 1000 / (1.92 * 1.08)
+def oidn_seconds(program: Path, width: object, height: object) -> float:
+    choice = ("-r", "RT.ldr_alb_nrm.*", "-s", width, height, "-q", "fast")
+    report = output(program, *choice, "--threads", THREADS, "-n", 5)
+    return float(re.findall(r"([\d.]+) msec/image", report)[0]) / 1000
+
+
+def size_of(image: Path) -> list[int]:
+    return [int(output("vipsheader", "-f", side, image)) for side in ("width", "height")]
 
 
 @torch.no_grad()
@@ -77,7 +80,7 @@ def published_seconds_per_megapixel() -> float:
 
 
 def resized(source: Path, megapixels: float, target: Path) -> Path:
-    width, height = (int(output("vipsheader", "-f", side, source)) for side in ("width", "height"))
+    width, height = size_of(source)
     output("vips", "resize", source, target, (megapixels * 1e6 / (width * height)) ** 0.5)
     return target
 
@@ -111,12 +114,13 @@ def time_size(
     library = partial(figures, BUILD / "tests/bench/library-timing", photo, flash)
     small = megapixels <= LARGEST_IN_HOSTS
     timers: dict[str, Callable[[], Seconds]] = {
-        "oidn": lambda: {"denoise": megapixels * oidn_seconds_per_megapixel(oidn)},
+        "oidn": lambda: {"denoise": megapixels * oidn_seconds(oidn, 1920, 1080) / (1.92 * 1.08)},
         "library": partial(library, THREADS, runs, *JOBS),
         "command": partial(time_command, photo, flash, runs),
     }
     if megapixels <= LARGEST_FOR_GEGL:
         timers["gegl"] = partial(library, THREADS, 1, *GEGL_PEERS)
+        timers["oidn at size"] = lambda: {"denoise": oidn_seconds(oidn, *size_of(photo))}
     if small:
         timers["one thread"] = partial(library, 1, runs, *JOBS)
         timers["alone"] = partial(library, THREADS, runs, "alone")
@@ -187,6 +191,7 @@ def print_sizes(sizes: dict[float, dict[str, Seconds]], published: float) -> Non
     peers = {
         "Denoise against Open Image Denoise": (oidn, ours),
         "Denoise without a flash frame against the same": (oidn, across("alone", "alone")),
+        "Denoise against the same, run at this size": (across("oidn at size", "denoise"), ours),
         "Denoise against Oh et al. in PyTorch": ([published * size for size in sizes], ours),
         "Denoise against `gegl:noise-reduction`": (across("gegl", GEGL_PEERS[1]), ours),
         "Noise against `gegl:noise-rgb`": (
