@@ -29,7 +29,7 @@ SHARES = {
 USUAL_SIGMAS = (50, 70)
 UNBOUNDED_SHARES = {"gaussian": 0.02, "raw": 0.08, "none": 0.25}
 DARK_SHARES = {"camera": 0.6, "processed": 0.15, "raw": 0.08, "none": 0.2}
-ENLARGED_SHARES = {"gaussian": 0.15, "raw": 0.15}
+ENLARGED_SHARES = {"gaussian": 0.06, "raw": 0.15}
 MONOCHROME_SHARE = 0.025
 LEAVES_SHARE = 0.08
 CROP_CANDIDATES = 5
@@ -77,11 +77,11 @@ def _source(rng: Generator, images: list[Pixels], enlarge: bool) -> Tensor:
         crop = optics.turn_and_squeeze(rng, crop)
     if rng.random() < 0.4:
         crop = torch.lerp(crop.mean(), crop, optics.log_uniform(rng, 1, 1.8))
-    if len(crop) == 3 and rng.random() < 0.1:
+    if len(crop) == 3 and rng.random() < 0.02:
         crop = 1 - crop
-    if rng.random() < 0.3:
+    if rng.random() < 0.1:
         crop = crop.unflatten(0, (-1, 3))[:, rng.permutation(3)].flatten(0, 1)
-    return (optics.recolour(rng, crop) if rng.random() < 0.6 else crop).clamp(0, 1)
+    return (optics.recolour(rng, crop) if rng.random() < 0.25 else crop).clamp(0, 1)
 
 
 def _simulated_flash(rng: Generator, surface: Tensor) -> Tensor:
@@ -166,13 +166,19 @@ def _noise(kind: str, guided: bool) -> Noise:
     return noises[kind]
 
 
+def _shaken_share(kind: str, guided: bool) -> float:
+    if guided and kind != "raw":
+        return 0.6
+    return 0.12 if kind == "gaussian" else 0.35
+
+
 def simulated_scene(
     rng: Generator, images: Images, kind: str, guided: bool, noise: Noise | None = None
 ) -> Scene:
     """noise replaces the kind's own."""
     enlarge = rng.random() < ENLARGED_SHARES.get(kind, 0.4)
     clean, flash = _lit_pair(rng, images, enlarge, guided)
-    if rng.random() < (0.6 if guided and kind != "raw" else 0.35):
+    if rng.random() < _shaken_share(kind, guided):
         clean = optics.shake(rng, clean)
     if rng.random() < 0.2:
         clean = optics.sharpen(rng, clean)
