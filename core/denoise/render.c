@@ -9,11 +9,12 @@
 
 #include <string.h>
 
-/* Every tile pays for its margins, and a wide one in memory: about 100 MB at this width. */
-#define TILE_WIDTH 1536
-/* Height costs no memory, so rows of tiles are only to keep threads busy. */
+/* Every tile pays for its margins, so tiles grow once a side has enough to keep threads busy. */
+#define TILE_WIDTH 1216
 #define TILE_HEIGHT 2048
-#define MOST_ROWS 4
+#define ENOUGH_TILES 4
+/* Only width costs memory: about 110 MB at this one. */
+#define WIDEST_TILE 1536
 #define LEAST_SPLIT_SIDE 192
 #define WRITE_BAND 32
 
@@ -82,8 +83,9 @@ int flashgrain_denoise_margin(const FlashgrainDenoisePlan *plan) {
 /* The layout follows from the region alone, so that threads cannot change a result. */
 static void lay_out_tiles(Render *render) {
   FlashgrainRect region = render->sink->region;
-  render->columns = fg_ceil_div(region.width, TILE_WIDTH);
-  render->rows = MIN(fg_ceil_div(region.height, TILE_HEIGHT), MOST_ROWS);
+  render->columns = MAX(MIN(fg_ceil_div(region.width, TILE_WIDTH), ENOUGH_TILES),
+                        fg_ceil_div(region.width, WIDEST_TILE));
+  render->rows = MIN(fg_ceil_div(region.height, TILE_HEIGHT), ENOUGH_TILES);
   int width = region.width / render->columns, height = region.height / render->rows;
   if (render->columns * render->rows % 2 && MAX(width, height) >= LEAST_SPLIT_SIDE)
     ++*(width >= height ? &render->columns : &render->rows);
